@@ -1,0 +1,37 @@
+# One Cassandra node, in the datacenter "datacenter1".
+
+cassandra_version=5.0.9
+
+jdk_module_flags() {
+	local package
+	for package in java.base/{jdk.internal.{misc,ref,util},sun.nio.ch,java.lang.ref} \
+		java.rmi/sun.rmi.{registry,server} java.sql/java.sql jdk.unsupported/sun.misc \
+		java.management/com.sun.jmx.remote.security \
+		java.management.rmi/com.sun.jmx.remote.internal.rmi; do
+		echo "--add-exports=$package=ALL-UNNAMED"
+	done
+	for package in java.base/java.{io,nio,net,math,lang{,.module,.reflect},util{,.concurrent{,.atomic}}} \
+		java.base/{sun.nio.ch,jdk.internal.{loader,math,module,ref,reflect,util.jar}} \
+		jdk.management/com.sun.management.internal; do
+		echo "--add-opens=$package=ALL-UNNAMED"
+	done
+}
+
+start_cassandra() {
+	running cassandra && return
+	local home=$run/cassandra lib=$root/cassandra-$cassandra_version
+	fetch_jars "cassandra-$cassandra_version" "org.apache.cassandra:cassandra-all:$cassandra_version"
+	mkdir -p "$home"/{triggers,commitlog}
+	jdk_module_flags >"$home/modules.args"
+
+	# The two unsafe flags skip the flush after each CREATE TABLE, which is five times faster.
+	launch cassandra 9042 "$("$here/install" java)" "@$home/modules.args" -javaagent:"$(echo "$lib"/jamm-*.jar)" \
+		-Xms1500m -Xmx1500m -XX:+UseParallelGC -XX:+ExitOnOutOfMemoryError -Djava.net.preferIPv4Stack=true \
+		-Djdk.attach.allowAttachSelf=true -Dio.netty.tryReflectionSetAccessible=true \
+		-Dcassandra-foreground=yes -Dcassandra.config="file://$here/stack.d/cassandra.yaml" \
+		-Dcassandra.storagedir="$home" -Dcassandra.triggers_dir="$home/triggers" \
+		-Dlogback.configurationFile="$here/stack.d/logback.xml" -Dcassandra.jmx.local.port=7199 \
+		-Dcassandra.skip_wait_for_gossip_to_settle=0 -Dcassandra.superuser_setup_delay_ms=0 \
+		-Dcassandra.unsafesystem=true -Dcassandra.test.flush_local_schema_changes=false \
+		-cp "$lib/*" org.apache.cassandra.service.CassandraDaemon
+}
