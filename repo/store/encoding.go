@@ -1,0 +1,111 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"strings"
+)
+
+// A row is its columns laid end to end, each in a form that sorts as its value does and shows
+// where it ends. Columns missing from the end read as zero, so a table can gain columns.
+
+var errCorrupt = errors.New("store: a stored row is corrupt")
+
+const (
+	signBit = 1 << 63
+	// A string ends with terminator; a zero byte within it is written as escapedZero.
+	terminator  = "\x00\x01"
+	escapedZero = "\x00\xff"
+)
+
+// AppendInt appends an integer column to b.
+func AppendInt(b []byte, v int64) []byte { return binary.BigEndian.AppendUint64(b, uint64(v)^signBit) }
+
+// AppendBool appends a boolean column to b.
+func AppendBool(b []byte, v bool) []byte {
+	if v {
+		return append(b, 1)
+	}
+	return append(b, 0)
+}
+
+// AppendString appends a text or blob column to b.
+func AppendString(b []byte, v string) []byte {
+	return append(append(b, strings.ReplaceAll(v, "\x00", escapedZero)...), terminator...)
+}
+
+// AppendLen starts a list column. Its n elements follow.
+func AppendLen(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
+
+// A Decoder reads columns in turn.
+type Decoder struct {
+	rest []byte
+	err  error
+}
+
+// Decode returns a decoder of encoded.
+func Decode(encoded []byte) Decoder { return Decoder{rest: encoded} }
+
+// Err reports whether any column so far was malformed.
+func (d *Decoder) Err() error { return d.err }
+
+func (d *Decoder) take(n int) []byte {
+	if n < 0 || n > len(d.rest) {
+		if len(d.rest) > 0 {
+			d.rest, d.err = nil, errCorrupt
+		}
+		return nil
+	}
+	taken := d.rest[:n]
+	d.rest = d.rest[n:]
+	return taken
+}
+
+// Int reads an integer.
+func (d *Decoder) Int() int64 {
+	if b := d.take(8); b != nil {
+		return int64(binary.BigEndian.Uint64(b) ^ signBit)
+	}
+	return 0
+}
+
+// Bool reads a boolean.
+func (d *Decoder) Bool() bool {
+	b := d.take(1)
+	return b != nil && b[0] == 1
+}
+
+// Text reads a text or a blob.
+func (d *Decoder) Text() string {
+	text := string(d.take(bytes.Index(d.rest, []byte(terminator))))
+	d.take(len(terminator))
+	return strings.ReplaceAll(text, escapedZero, "\x00")
+}
+
+// Len reads the length of a list.
+func (d *Decoder) Len() int {
+	n, size := binary.Uvarint(d.rest)
+	if size <= 0 || n > uint64(len(d.rest)) {
+		d.take(-1)
+		return 0
+	}
+	d.take(size)
+	return int(n)
+}
+
+// Skip reads past the given columns, and returns their bytes.
+func (d *Decoder) Skip(columns []Column) []byte {
+	start := d.rest
+	for _, column := range columns {
+		switch column.Kind {
+		case KindInt:
+			d.Int()
+		case KindBool:
+			d.Bool()
+		default:
+			d.Text()
+		}
+	}
+	return start[:len(start)-len(d.rest)]
+}

@@ -1,0 +1,112 @@
+// Package storefault wraps an engine to count its calls and to make its writes fail, in the ways
+// that a cluster's do and an embedded store's never would.
+package storefault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo/store"
+)
+
+// A Fault is what becomes of a write.
+type Fault int
+
+const (
+	// None lets the write through.
+	None Fault = iota
+	// Lost times out without applying the write.
+	Lost
+	// Landed applies the write, and then times out.
+	Landed
+)
+
+// A Plan decides the fault of each write or swap. It may block, to hold a writer up.
+type Plan func(writes []store.Write) Fault
+
+// An Injector is shared by the engines that it wraps. The zero value injects nothing.
+type Injector struct {
+	plan atomic.Pointer[Plan]
+	down atomic.Bool
+	// Reads counts the calls to Read, Range and Scan.
+	Reads atomic.Int64
+}
+
+// Inject replaces the plan. Nil ends the faults.
+func (in *Injector) Inject(plan Plan) { in.plan.Store(&plan) }
+
+// SetDown makes every call fail, reads too, as when the store is gone or the process is.
+func (in *Injector) SetDown(down bool) { in.down.Store(down) }
+
+// Wrap returns db with the injector's faults.
+func (in *Injector) Wrap(db store.Engine) store.Engine { return engine{db, in} }
+
+var (
+	errDown    = model.Unreachable("the store", errors.New("injected outage"))
+	errTimeout = fmt.Errorf("%w: %w", store.ErrUnknown, model.Unreachable("the store", errors.New("injected timeout")))
+)
+
+type engine struct {
+	store.Engine
+	*Injector
+}
+
+func (e engine) read() error {
+	if e.Reads.Add(1); e.down.Load() {
+		return errDown
+	}
+	return nil
+}
+
+func (e engine) write(writes []store.Write, apply func() error) error {
+	if e.down.Load() {
+		return errDown
+	}
+	fault := None
+	if plan := e.plan.Load(); plan != nil && *plan != nil && len(writes) > 0 {
+		fault = (*plan)(writes)
+	}
+	if fault == Lost {
+		return errTimeout
+	}
+	if err := apply(); err != nil || fault == None {
+		return err
+	}
+	return errTimeout
+}
+
+func (e engine) Read(ctx context.Context, table *store.Schema, keys []store.Key) ([]store.Record, error) {
+	if err := e.read(); err != nil {
+		return nil, err
+	}
+	return e.Engine.Read(ctx, table, keys)
+}
+
+func (e engine) Range(ctx context.Context, table *store.Schema, from store.Key, dir store.Direction, limit int) ([]store.Record, error) {
+	if err := e.read(); err != nil {
+		return nil, err
+	}
+	return e.Engine.Range(ctx, table, from, dir, limit)
+}
+
+func (e engine) Scan(ctx context.Context, table *store.Schema, cursor []byte, limit int) ([]store.Write, []byte, error) {
+	if err := e.read(); err != nil {
+		return nil, nil, err
+	}
+	return e.Engine.Scan(ctx, table, cursor, limit)
+}
+
+func (e engine) Write(ctx context.Context, writes []store.Write) error {
+	return e.write(writes, func() error { return e.Engine.Write(ctx, writes) })
+}
+
+func (e engine) Swap(ctx context.Context, w store.Write, expected model.Time) (applied bool, err error) {
+	err = e.write([]store.Write{w}, func() (err error) {
+		applied, err = e.Engine.Swap(ctx, w, expected)
+		return err
+	})
+	return applied && err == nil, err
+}
