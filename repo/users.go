@@ -1,0 +1,106 @@
+package repo
+
+import (
+	"context"
+
+	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo/cache"
+	"github.com/kith/kith/repo/outbox"
+	"github.com/kith/kith/repo/store"
+)
+
+var users = store.Conditional("users", func(c *store.Columns, u *model.User) {
+	store.Int(c.Partition, "id", &u.ID)
+	store.Text(c.Value, "username", &u.Username)
+	store.Text(c.Value, "username_folded", &u.Names[model.Username])
+	store.Text(c.Value, "email", &u.Names[model.Email])
+	store.Text(c.Value, "phone", &u.Names[model.Phone])
+	store.Text(c.Value, "external_id", &u.Names[model.ExternalID])
+	store.Text(c.Value, "display_name", &u.DisplayName)
+	store.Text(c.Value, "avatar_url", &u.AvatarURL)
+	store.Text(c.Value, "bio", &u.Bio)
+	store.Text(c.Value, "password_hash", &u.PasswordHash)
+	store.Bool(c.Value, "email_verified", &u.EmailVerified)
+	store.Bool(c.Value, "phone_verified", &u.PhoneVerified)
+	store.Bool(c.Value, "findable_by_email", &u.FindableByEmail)
+	store.Bool(c.Value, "findable_by_phone", &u.FindableByPhone)
+	store.Int(c.Value, "visible_days", &u.VisibleDays)
+	store.Int(c.Value, "session_epoch", &u.Epoch)
+	store.Int(c.Value, "kept_session", &u.KeptSession)
+})
+
+// cachedUsers leaves out the password hash, which only a login needs.
+var cachedUsers = &cache.Kind[model.ID, model.User]{
+	Key: userKey.of,
+	Load: func(ctx context.Context, db store.Engine, ids []model.ID) ([]model.User, error) {
+		rows, err := users.GetMany(ctx, db, model.Map(ids, func(id model.ID) model.User { return model.User{ID: id} }))
+		for i := range rows {
+			rows[i].PasswordHash = ""
+		}
+		return rows, err
+	},
+	Fields: users.Fields,
+}
+
+// User returns a user, without the password hash.
+func (r *Repo) User(ctx context.Context, id model.ID) (*model.User, error) {
+	return cachedUsers.Get(ctx, r.cache, id)
+}
+
+// Users is [Repo.User] for each id, in one batch.
+func (r *Repo) Users(ctx context.Context, ids []model.ID) ([]*model.User, error) {
+	return cachedUsers.GetMany(ctx, r.cache, ids)
+}
+
+// Credentials returns a user from the store, with the password hash.
+func (r *Repo) Credentials(ctx context.Context, id model.ID) (model.User, error) {
+	return users.Get(ctx, r.db, model.User{ID: id})
+}
+
+// EditUser creates, changes or empties a user. It refuses a name that another user holds.
+func (r *Repo) EditUser(ctx context.Context, id model.ID, access Access, edit Edit[model.User]) (model.User, error) {
+	var touched []model.Name
+	c := r.userChange(id, &touched)
+	c.payload = func(before, after *model.User) []byte {
+		for kind, old := range before.Names {
+			if name := after.Names[kind]; name != old {
+				touched = appendName(appendName(touched, kind, old), kind, name)
+			}
+		}
+		return store.Marshal(&touched, nameList)
+	}
+	c.reserve = r.claimNames
+	return c.run(ctx, r, access, edit)
+}
+
+// userChange settles the claims on the names that were touched, which the row may no longer show.
+func (r *Repo) userChange(id model.ID, touched *[]model.Name) change[model.User] {
+	return change[model.User]{
+		table: users,
+		key:   model.User{ID: id},
+		event: outbox.Event{Kind: outbox.UserChanged, Subject: id},
+		settle: func(ctx context.Context, user *model.User) error {
+			stale := []cache.Key{userKey.of(id)}
+			for _, name := range *touched {
+				if err := r.releaseName(ctx, name, user); err != nil {
+					return err
+				}
+				stale = append(stale, cachedNames.Key(name))
+			}
+			for kind, value := range user.Names {
+				if value != "" {
+					stale = append(stale, cachedNames.Key(model.Name{Kind: model.NameKind(kind), Value: value}))
+				}
+			}
+			return r.cache.Invalidate(ctx, stale)
+		},
+	}
+}
+
+func (r *Repo) recoverUser(ctx context.Context, event outbox.Event, payload []byte) error {
+	var touched []model.Name
+	if err := store.Unmarshal(payload, &touched, nameList); err != nil {
+		return err
+	}
+	return r.userChange(event.Subject, &touched).undo(ctx, r, event.Base)
+}
