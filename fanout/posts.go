@@ -1,0 +1,143 @@
+package fanout
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kith/kith/internal/access"
+	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo"
+	"github.com/kith/kith/repo/outbox"
+	"github.com/kith/kith/repo/store"
+)
+
+// deliveriesAtOnce bounds the memory of a batch. The more posts share a write, the more rows share
+// a partition, and the cheaper each is.
+const deliveriesAtOnce = 20_000
+
+// postsChanged reads the author's lists past the caches. So where a post races a new tie, either
+// this sees the tie or the tie's backfill sees the post.
+func (w *Worker) postsChanged(ctx context.Context, events []outbox.Event) error {
+	posts, err := w.Repo.StoredPosts(ctx, objects(events)...)
+	if err != nil {
+		return err
+	}
+	var published []*model.Post
+	for i, event := range events {
+		switch post := &posts[i]; {
+		case post.Deleted:
+			if err := w.Repo.Enqueue(ctx, outbox.Event{Kind: outbox.ErasePost, Subject: post.ID}); err != nil {
+				return err
+			}
+		case post.Published > event.Base:
+			published = append(published, post)
+		}
+	}
+	if err := w.deliver(ctx, published); err != nil {
+		return err
+	}
+
+	gone, err := w.deleted(ctx, model.Map(published, authorOf))
+	for _, post := range published {
+		if err == nil && gone[post.Author] {
+			err = w.Repo.DeletePost(ctx, post.Author, post.ID, repo.Grants)
+		}
+	}
+	return err
+}
+
+func authorOf(p *model.Post) model.ID { return p.Author }
+
+// deliver sends posts to their authors' friends and first followers. A job reaches the others.
+func (w *Worker) deliver(ctx context.Context, posts []*model.Post) error {
+	authors := model.Set(model.Map(posts, authorOf))
+	friends, err := w.Repo.StoredEdges(ctx, authors, model.Friend)
+	if err != nil {
+		return err
+	}
+	friendsOf := func(post *model.Post) *model.Edges {
+		i, _ := slices.BinarySearch(authors, post.Author)
+		return friends[i]
+	}
+	followers, err := store.Gather(ctx, posts, atOnce, func(ctx context.Context, post *model.Post) (model.Page[model.Edge], error) {
+		return w.followers(ctx, post, model.Cursor{})
+	})
+	if err != nil {
+		return err
+	}
+
+	var batch []repo.Delivery
+	for i, post := range posts {
+		friends := friendsOf(post)
+		for j, friend := range friends.IDs {
+			batch = appendDelivery(batch, post, friend, friends.Since[j], 0)
+		}
+		batch = appendFollowers(batch, post, followers[i].Items, friends)
+		if len(batch) >= deliveriesAtOnce || i == len(posts)-1 {
+			if err := w.Repo.Deliver(ctx, batch); err != nil {
+				return err
+			}
+			batch = batch[:0]
+		}
+		if err := w.resume(ctx, outbox.Event{Kind: outbox.ReachFollowers, Subject: post.Author, Object: post.ID}, followers[i].Next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// followers returns the next chunk of those who are to be sent a post: none, unless it is public
+// and was published before its author came to be pulled.
+func (w *Worker) followers(ctx context.Context, post *model.Post, from model.Cursor) (page model.Page[model.Edge], err error) {
+	if post.Audience.Kind != model.Public {
+		return page, nil
+	}
+	pulled, err := w.Repo.Pulled(ctx)
+	if err != nil || pulled.Has(post.Author) && pulled.SinceOf(post.Author) <= post.Published {
+		return page, err
+	}
+	return w.Repo.Followers(ctx, post.Author, model.Window{Cursor: from, Limit: chunk})
+}
+
+func (w *Worker) reachFollowers(ctx context.Context, job outbox.Event) error {
+	posts, err := w.Repo.StoredPosts(ctx, job.Object)
+	if err != nil {
+		return err
+	}
+	followers, err := w.followers(ctx, &posts[0], job.Cursor)
+	if err != nil {
+		return err
+	}
+	friends, err := w.Repo.Edges(ctx, job.Subject, model.Friend)
+	if err != nil {
+		return err
+	}
+	if err := w.Repo.Deliver(ctx, appendFollowers(nil, &posts[0], followers.Items, friends)); err != nil {
+		return err
+	}
+	return w.resume(ctx, job, followers.Next)
+}
+
+func appendFollowers(batch []repo.Delivery, post *model.Post, followers []model.Edge, friends *model.Edges) []repo.Delivery {
+	for _, follower := range followers {
+		batch = appendDelivery(batch, post, follower.Other, friends.SinceOf(follower.Other), follower.Since)
+	}
+	return batch
+}
+
+// appendDelivery adds the post for one person, if its audience has them. Blocks, mutes and hiding
+// are left to the reader, since they can be lifted.
+func appendDelivery(batch []repo.Delivery, post *model.Post, person model.ID, friendSince, followSince model.Time) []repo.Delivery {
+	friend := friendSince != 0
+	if !access.Includes(post.Audience, person, friend) {
+		return batch
+	}
+	d := repo.Delivery{User: person, Post: post.ID, Author: post.Author}
+	switch {
+	case !access.Addressed(post, person, friendSince, followSince):
+		d.Round = repo.Backfill
+	case !access.Includes(post.Narrower, person, friend):
+		d.Round = post.Widenings
+	}
+	return append(batch, d)
+}

@@ -1,0 +1,63 @@
+package account
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"time"
+
+	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo/cache"
+)
+
+// A budget is how much of something may be spent in a window, across all processes.
+type budget struct {
+	what   string
+	amount int
+	window time.Duration
+}
+
+// Guesses count against the login as typed, whether or not anyone holds it, so a refusal reveals
+// nothing. One address runs out long before the login does, so it can't lock the owner out.
+var (
+	guessesPerAddress = budget{"failed logins", 10, 15 * time.Minute}
+	guessesPerLogin   = budget{"failed logins for this name", 100, 15 * time.Minute}
+	contactsPerUser   = budget{"contacts looked up", 5000, model.Day}
+)
+
+type throttle struct{ counters cache.Counters }
+
+// spend lets everything through while the counters are down: hashing is slow and capped anyway.
+func (t throttle) spend(ctx context.Context, b budget, spender string, amount int) error {
+	if t.counters == nil {
+		return nil
+	}
+	sum := sha256.Sum256([]byte(b.what + "\x00" + spender))
+	spent, left, err := t.counters.Count(ctx, base64.RawURLEncoding.EncodeToString(sum[:16]), amount, b.window)
+	if err != nil || spent <= b.amount {
+		return nil //nolint:nilerr // see above
+	}
+	refusal := model.RateLimited.Errorf("too many %s: the limit is %d in %s", b.what, b.amount, b.window)
+	refusal.RetryAfter = left
+	return refusal
+}
+
+// guess runs check as one guess at the password of login. A guess is paid for in advance, or many
+// at once would all get through, and is refunded unless it turns out wrong.
+func (t throttle) guess(ctx context.Context, login, address string, check func() (bool, error)) error {
+	pay := func(amount int) error {
+		if err := t.spend(ctx, guessesPerAddress, login+"\x00"+address, amount); err != nil && amount > 0 {
+			return err
+		}
+		return t.spend(ctx, guessesPerLogin, login, amount)
+	}
+	if err := pay(1); err != nil {
+		return err
+	}
+	right, err := check()
+	if err == nil && !right {
+		return model.BadCredentials.Errorf("the login or the password is wrong")
+	}
+	_ = pay(-1) // a refund has nothing to refuse
+	return err
+}

@@ -1,0 +1,176 @@
+// Package notify owns notifications and the badge. Both are checked against the visibility rule as
+// they are read, by the same code, so the badge never counts what the list does not show.
+package notify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kith/kith/internal/access"
+	"github.com/kith/kith/internal/feed"
+	"github.com/kith/kith/internal/graph"
+	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo"
+)
+
+// previewLength is how many characters of a comment, or of a liked post, a notification quotes.
+const previewLength = 100
+
+// Notifier is every user's notifications.
+type Notifier struct {
+	repo  *repo.Repo
+	graph *graph.Graph
+	feed  *feed.Feed
+}
+
+// New returns the notifications in r.
+func New(r *repo.Repo, g *graph.Graph, f *feed.Feed) *Notifier { return &Notifier{r, g, f} }
+
+// A Notice is a notification that its user may still see.
+type Notice struct {
+	model.Notification
+	From *model.User
+	Read bool
+	text string
+}
+
+// Preview returns the start of the comment, or of the post that was liked.
+func (n *Notice) Preview() string {
+	count := 0
+	for i := range n.text {
+		if count++; count > previewLength {
+			return n.text[:i]
+		}
+	}
+	return n.text
+}
+
+func isRead(n *model.Notification, marks *model.Marks) bool {
+	return n.ID <= marks.ReadUpTo && n.Delivered <= marks.ReadDelivery
+}
+
+// List returns a page of a user's notifications, newest first.
+func (n *Notifier) List(ctx context.Context, user model.ID, w model.Window) (model.Page[Notice], error) {
+	s, err := n.graph.Sight(ctx, user)
+	if err != nil {
+		return model.Page[Notice]{}, err
+	}
+	marks, err := n.repo.Marks(ctx, user)
+	if err != nil {
+		return model.Page[Notice]{}, err
+	}
+	page, err := model.Fill(w,
+		func(w model.Window) (model.Page[model.Notification], error) {
+			rows, err := n.repo.Notifications(ctx, user, w.Before(), w.Limit+1)
+			return model.Cut(rows, w.Limit, func(row model.Notification) model.Cursor { return model.At(row.ID) }), err
+		},
+		func(rows []model.Notification) ([]Notice, error) { return n.visible(ctx, s, rows) },
+		func(notice Notice) model.Cursor { return model.At(notice.ID) })
+	for i := range page.Items {
+		page.Items[i].Read = isRead(&page.Items[i].Notification, marks)
+	}
+	return page, err
+}
+
+// visible keeps the notifications whose like or comment still stands and can be seen.
+func (n *Notifier) visible(ctx context.Context, s *graph.Sight, rows []model.Notification) ([]Notice, error) {
+	var postIDs, commentIDs []model.ID
+	var likeKeys []repo.LikeKey
+	for _, row := range rows {
+		if postIDs = append(postIDs, row.Post); row.Kind == model.Liked {
+			likeKeys = append(likeKeys, repo.LikeKey{Post: row.Post, User: row.Actor})
+		} else {
+			commentIDs = append(commentIDs, row.ID)
+		}
+	}
+	posts, err := n.feed.Visible(ctx, s, model.Set(postIDs))
+	if err != nil {
+		return nil, err
+	}
+	standing, err := n.visibleLikes(ctx, s, posts, likeKeys)
+	if err != nil {
+		return nil, err
+	}
+	comments, err := n.feed.VisibleComments(ctx, s, posts, commentIDs)
+	for _, c := range comments {
+		standing[c.ID] = Notice{From: c.Author, text: c.Text}
+	}
+
+	var notices []Notice
+	for _, row := range rows {
+		if notice, ok := standing[row.ID]; ok {
+			notice.Notification = row
+			notices = append(notices, notice)
+		}
+	}
+	return notices, err
+}
+
+func (n *Notifier) visibleLikes(ctx context.Context, s *graph.Sight, posts []access.Post, keys []repo.LikeKey) (map[model.ID]Notice, error) {
+	likes, err := n.repo.Likes(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	actorIDs := model.Map(keys, func(k repo.LikeKey) model.ID { return k.User })
+	actors, err := n.repo.Users(ctx, actorIDs)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Meet(ctx, actorIDs...); err != nil {
+		return nil, err
+	}
+	standing := map[model.ID]Notice{}
+	for i, like := range likes {
+		at := slices.IndexFunc(posts, func(p access.Post) bool { return p.Row().ID == like.Post })
+		if at >= 0 && like.Stands() && actors[i].Exists() && posts[at].Shows(like.Reaction) {
+			standing[like.ID] = Notice{From: actors[i], text: posts[at].Row().Text}
+		}
+	}
+	return standing, nil
+}
+
+// eachUnread visits a user's unread notifications, seen or not, in batches, until visit returns
+// false or a batch ends with one that is read.
+func (n *Notifier) eachUnread(ctx context.Context, user model.ID, marks *model.Marks, visit func([]model.Notification) (bool, error)) error {
+	for before, scanned := model.MaxID, 0; scanned < model.ScanBudget; scanned += repo.HeadRows {
+		rows, err := n.repo.Notifications(ctx, user, before, repo.HeadRows)
+		if err != nil {
+			return err
+		}
+		var unread []model.Notification
+		for i := range rows {
+			if !isRead(&rows[i], marks) {
+				unread = append(unread, rows[i])
+			}
+		}
+		if len(unread) == 0 {
+			return nil
+		}
+		if more, err := visit(unread); err != nil || !more || len(rows) < repo.HeadRows || isRead(&rows[len(rows)-1], marks) {
+			return err
+		}
+		before = rows[len(rows)-1].ID
+	}
+	return nil
+}
+
+// MarkRead marks as read the notifications that a user has now, up to and including the given id.
+func (n *Notifier) MarkRead(ctx context.Context, user, upTo model.ID) error {
+	marks, err := n.repo.Marks(ctx, user)
+	if err != nil {
+		return err
+	}
+	var read model.Marks
+	err = n.eachUnread(ctx, user, marks, func(rows []model.Notification) (bool, error) {
+		for _, row := range rows {
+			if row.ID <= upTo {
+				read.ReadUpTo, read.ReadDelivery = max(read.ReadUpTo, row.ID), max(read.ReadDelivery, row.Delivered)
+			}
+		}
+		return true, nil
+	})
+	if err != nil || read.ReadUpTo == 0 {
+		return err
+	}
+	return n.repo.Advance(ctx, user, read)
+}
