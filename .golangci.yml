@@ -1,0 +1,158 @@
+version: "2"
+
+run:
+  build-tags: [servers, graphs]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    staticcheck:
+      dot-import-whitelist: [github.com/kith/kith/internal/kithtest]
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{allowTypesBefore: "*testing.T,testing.TB,*rapid.T"}]
+        - name: error-naming
+        - name: exported
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: unused-parameter
+        - name: var-naming
+    depguard:
+      # A package imports only packages below it, and each driver is imported by its adapter alone.
+      rules:
+        gocql:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/repo/cassandra/**", "!**/internal/kithtest/**", "!**/bench/**"]
+          deny: [{pkg: github.com/gocql/gocql}]
+        pebble:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/repo/embedded/**"]
+          deny: [{pkg: github.com/cockroachdb/pebble}]
+        kafka-go:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/fanout/kafka/**"]
+          deny: [{pkg: github.com/segmentio/kafka-go}]
+        go-redis:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/internal/redis/**"]
+          deny: [{pkg: github.com/redis/go-redis}]
+        minio:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/internal/s3/**"]
+          deny: [{pkg: github.com/minio/minio-go}]
+        viper:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/internal/config/**"]
+          deny: [{pkg: github.com/spf13/viper}]
+        standalone:
+          list-mode: lax
+          files: ["**/internal/model/*.go", "**/client/*.go", "**/schema/cql/*.go", "!$test"]
+          deny: [{pkg: github.com/kith/kith/}]
+        pure:
+          list-mode: lax
+          files: ["**/internal/access/*.go", "**/internal/config/*.go", "**/repo/store/*.go", "!$test"]
+          allow:
+            - github.com/kith/kith/internal/model
+          deny: [{pkg: github.com/kith/kith/}]
+        over-the-store:
+          list-mode: lax
+          files: ["**/repo/outbox/*.go", "**/repo/cache/*.go", "**/repo/cassandra/*.go", "**/repo/embedded/*.go", "!$test"]
+          allow:
+            - github.com/kith/kith/internal/model
+            - github.com/kith/kith/repo/store$
+          deny: [{pkg: github.com/kith/kith/}]
+        repo:
+          list-mode: lax
+          files: ["**/repo/*.go", "**/internal/redis/*.go", "**/fanout/kafka/*.go", "!$test"]
+          allow:
+            - github.com/kith/kith/internal/model
+            - github.com/kith/kith/repo/store$
+            - github.com/kith/kith/repo/cache
+            - github.com/kith/kith/repo/outbox
+          deny: [{pkg: github.com/kith/kith/}]
+        concepts:
+          list-mode: lax
+          files: ["**/internal/account/*.go", "**/internal/graph/*.go", "**/internal/presence/*.go", "**/internal/media/*.go", "!$test"]
+          allow:
+            - github.com/kith/kith/internal/model
+            - github.com/kith/kith/repo$
+            - github.com/kith/kith/repo/store$
+            - github.com/kith/kith/repo/cache
+            - github.com/kith/kith/repo/outbox
+            - github.com/kith/kith/internal/access
+          deny: [{pkg: github.com/kith/kith/}]
+        feed:
+          list-mode: lax
+          files: ["**/internal/feed/*.go", "**/internal/s3/*.go", "**/internal/importer/*.go", "!$test"]
+          allow:
+            - github.com/kith/kith/internal/model
+            - github.com/kith/kith/repo$
+            - github.com/kith/kith/repo/store$
+            - github.com/kith/kith/repo/cache
+            - github.com/kith/kith/repo/outbox
+            - github.com/kith/kith/internal/access
+            - github.com/kith/kith/internal/account
+            - github.com/kith/kith/internal/graph
+            - github.com/kith/kith/internal/presence
+            - github.com/kith/kith/internal/media
+          deny: [{pkg: github.com/kith/kith/}]
+        notify:
+          list-mode: lax
+          files: ["**/internal/notify/*.go", "**/internal/chat/*.go", "!$test"]
+          allow:
+            - github.com/kith/kith/internal/model
+            - github.com/kith/kith/repo$
+            - github.com/kith/kith/repo/store$
+            - github.com/kith/kith/repo/cache
+            - github.com/kith/kith/repo/outbox
+            - github.com/kith/kith/internal/access
+            - github.com/kith/kith/internal/account
+            - github.com/kith/kith/internal/graph
+            - github.com/kith/kith/internal/presence
+            - github.com/kith/kith/internal/media
+            - github.com/kith/kith/internal/feed
+          deny: [{pkg: github.com/kith/kith/}]
+        interfaces:
+          list-mode: lax
+          files: ["**/fanout/*.go", "**/internal/httpapi/*.go", "!$test"]
+          allow:
+            - github.com/kith/kith/internal/model
+            - github.com/kith/kith/repo$
+            - github.com/kith/kith/repo/store$
+            - github.com/kith/kith/repo/cache
+            - github.com/kith/kith/repo/outbox
+            - github.com/kith/kith/internal/access
+            - github.com/kith/kith/internal/account
+            - github.com/kith/kith/internal/graph
+            - github.com/kith/kith/internal/presence
+            - github.com/kith/kith/internal/media
+            - github.com/kith/kith/internal/feed
+            - github.com/kith/kith/internal/notify
+            - github.com/kith/kith/internal/chat
+          deny: [{pkg: github.com/kith/kith/}]
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,25 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.PHONY: build test lint graphs
+
+# Runs a command with the real servers up and their settings in its environment.
+with_servers = scripts/stack up && eval "$$(scripts/stack env)" &&
+
+## build: the binaries, in bin/
+build:
+	go build -o bin/ ./cmd/...
+
+## test: lint, then the whole suite with the race detector, embedded and on the real servers
+test: lint
+	$(with_servers) go test -race -tags servers -count=1 -timeout 20m ./...
+
+## lint: gofmt, go vet and golangci-lint, on tests too
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet -tags servers,graphs ./...
+	"$$(scripts/install linter)" run
+
+## graphs: the long checks, on real graphs and at large sizes. DATA is the folder that holds the graphs.
+graphs:
+	$(with_servers) TEST_GRAPHS="$(abspath $(or $(DATA),$(error set DATA to the folder of graphs: see docs/testing.md)))" \
+		go test -tags servers,graphs -count=1 -timeout 3h -p 1 -v -run '$(RUN)' ./test/graphs/...

@@ -1,0 +1,122 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kith/kith/internal/httpapi"
+	"github.com/kith/kith/repo/store"
+)
+
+// Roles are what a process does besides relaying its own changes.
+type Roles struct{ API, Worker bool }
+
+// AllRoles are those of a process that is all of Kith.
+var AllRoles = Roles{API: true, Worker: true}
+
+// Addresses are where a process listens. Those of roles that it lacks are empty.
+type Addresses struct{ HTTP, Ops string }
+
+const (
+	// drainTime is longer than any request may take.
+	drainTime = 15 * time.Second
+	// choresEvery is how often a worker retries parked events, and looks for unused uploads.
+	choresEvery = 5 * time.Minute
+)
+
+// Run serves until ctx ends, and then lets the requests under way finish. It calls ready once it
+// is listening.
+func (a *App) Run(ctx context.Context, roles Roles, ready func(Addresses)) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	tasks, ctx := errgroup.WithContext(ctx)
+	addrs, err := a.start(ctx, tasks, roles)
+	if err != nil {
+		stop()
+		return errors.Join(err, tasks.Wait())
+	}
+	ready(addrs)
+	return tasks.Wait()
+}
+
+func (a *App) start(ctx context.Context, tasks *errgroup.Group, roles Roles) (addrs Addresses, err error) {
+	metrics := a.newMetrics()
+	if roles.API {
+		cfg := &a.cfg
+		api := httpapi.New(a.Services, httpapi.Options{
+			AdminKey: cfg.AdminKey, PublicURL: cfg.PublicURL, TrustedProxies: cfg.TrustedProxies,
+			RateLimits: httpapi.RateLimits(cfg.Ratelimit), MaxInFlight: cfg.MaxInFlight, Log: a.env.Log, Metrics: metrics,
+		})
+		context.AfterFunc(ctx, api.Drain)
+		if addrs.HTTP, err = a.listen(ctx, tasks, "--http", cfg.HTTP, api); err != nil {
+			return addrs, err
+		}
+	}
+	if roles.Worker {
+		tasks.Go(func() error {
+			a.doChores(ctx)
+			return nil
+		})
+	}
+	if roles.Worker && a.bus != nil {
+		tasks.Go(func() error {
+			a.bus.Consume(ctx, a.handle)
+			return nil
+		})
+	}
+	addrs.Ops, err = a.listen(ctx, tasks, "--ops", a.cfg.Ops, a.opsHandler(metrics))
+	return addrs, err
+}
+
+// listen serves handler until ctx ends, and returns the address that it got.
+func (a *App) listen(ctx context.Context, tasks *errgroup.Group, flag, addr string, handler http.Handler) (string, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return "", fmt.Errorf("%w: choose another address with %s", err, flag)
+	}
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(a.env.Log.Handler(), slog.LevelWarn),
+	}
+	tasks.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	tasks.Go(func() error {
+		<-ctx.Done()
+		drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+		defer cancel()
+		if server.Shutdown(drain) != nil {
+			return server.Close()
+		}
+		return nil
+	})
+	return listener.Addr().String(), nil
+}
+
+func (a *App) doChores(ctx context.Context) {
+	for store.Sleep(ctx, choresEvery) == nil {
+		if err := a.Chores(ctx); err != nil && ctx.Err() == nil {
+			a.env.Log.Warn("chores failed, and will be retried", "error", err)
+		}
+	}
+}
+
+// Chores is a worker's periodic work.
+func (a *App) Chores(ctx context.Context) error {
+	return errors.Join(a.Repo.ReplayParked(ctx), a.Media.Sweep(ctx, a.state.Created))
+}

@@ -1,0 +1,154 @@
+// Package config declares Kith's settings, and reads them once from flags, variables and a file.
+// A setting's name is the path of its field in snake case: Limits.PostLength is limits.post_length
+// in a file, and KITH_LIMITS_POST_LENGTH in the environment.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/kith/kith/internal/model"
+)
+
+// Config is every setting. docs/configuration.md explains them.
+type Config struct {
+	Data, HTTP, Ops string
+	AdminKey        string
+	PublicURL       string
+	Namespace       string
+	TrustedProxies  []netip.Prefix
+	MaxInFlight     int
+	CacheSize       model.Bytes
+	PullAbove       int
+	PhoneRegion     string
+	PresenceTTL     time.Duration
+
+	Log struct {
+		Level slog.Level
+		JSON  bool
+	}
+	Cassandra struct {
+		Hosts                []string
+		Keyspace, Datacenter string
+		Replication          int
+	}
+	Redis struct{ Addrs []string }
+	Kafka struct {
+		Brokers                 []string
+		Partitions, Replication int
+	}
+	Media struct{ Dir string }
+	S3    struct {
+		Endpoint, Region, Bucket string
+		AccessKey, SecretKey     string
+		CDN                      string
+	}
+	Sessions struct {
+		Lifetime     time.Duration
+		SingleDevice bool
+	}
+	Passwords struct {
+		Memory      model.Bytes
+		Concurrency int
+	}
+	Ratelimit struct {
+		Enabled             bool
+		PerUser, PerAddress int
+	}
+	Limits model.Limits
+}
+
+// Default returns the settings of a Kith that is given none. A number whose default is not zero
+// can't be set to zero.
+func Default() Config {
+	c := Config{
+		Data: "kith-data", HTTP: "127.0.0.1:8080", Ops: "127.0.0.1:9090", Namespace: "kith",
+		MaxInFlight: 4096, CacheSize: 512 << 20, PullAbove: 10_000, PresenceTTL: time.Minute,
+		Limits: model.Limits{
+			Friends: 5000, Follows: 10_000, Requests: 1000, Blocks: 10_000, Mutes: 10_000, Hidden: 10_000,
+			Circles: 100, Sessions: 100, RequestLifetime: 30 * model.Day,
+			PostLength: 10_000, CommentLength: 2000, ReplyDepth: 500, MediaPerPost: 9,
+			PhotoBytes: 25 << 20, VideoBytes: 500 << 20, BodyBytes: 1 << 20,
+		},
+	}
+	c.Cassandra.Keyspace = "kith"
+	c.Kafka.Partitions = 12
+	c.S3.Region = "us-east-1"
+	c.Sessions.Lifetime = 90 * model.Day
+	c.Passwords.Memory = 19 << 20
+	c.Ratelimit.Enabled, c.Ratelimit.PerUser, c.Ratelimit.PerAddress = true, 100, 20
+	return c
+}
+
+// Embedded reports whether Kith runs on its own data folder, without servers.
+func (c *Config) Embedded() bool { return len(c.Cassandra.Hosts) == 0 }
+
+var (
+	keyspaceName  = regexp.MustCompile(`^[a-z][a-z0-9_]{0,47}$`)
+	namespaceName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$`)
+	regionCode    = regexp.MustCompile(`^([A-Z]{2})?$`)
+)
+
+// longestList keeps each of a user's own lists within one partition.
+const longestList = 50_000
+
+// check refuses settings that are well-formed but can't work.
+func (c *Config) check() error {
+	var problems []error
+	require := func(ok bool, name, rule string) {
+		if !ok {
+			problems = append(problems, fmt.Errorf("%s %s", describe(name), rule))
+		}
+	}
+	const together = "must be set together with the other two of KITH_CASSANDRA_HOSTS, KITH_REDIS_ADDRS and KITH_KAFKA_BROKERS"
+	some := len(c.Cassandra.Hosts)+len(c.Redis.Addrs)+len(c.Kafka.Brokers) > 0
+	require(!some || len(c.Cassandra.Hosts) > 0, "cassandra.hosts", together)
+	require(!some || len(c.Redis.Addrs) > 0, "redis.addrs", together)
+	require(!some || len(c.Kafka.Brokers) > 0, "kafka.brokers", together)
+
+	const hostPort = "must be a host and a port, such as 127.0.0.1:8080"
+	require(areAddresses(c.HTTP), "http", hostPort)
+	require(areAddresses(c.Ops), "ops", hostPort)
+	require(areAddresses(c.Redis.Addrs...), "redis.addrs", hostPort)
+	require(areAddresses(c.Kafka.Brokers...), "kafka.brokers", hostPort)
+
+	const httpURL = "must be an http or https URL"
+	require(c.PublicURL == "" || isURL(c.PublicURL), "public_url", httpURL)
+	require(c.S3.CDN == "" || isURL(c.S3.CDN), "s3.cdn", httpURL)
+	require(c.S3.Bucket == "" || isURL(c.S3.Endpoint), "s3.endpoint", httpURL)
+	require(c.S3.Bucket != "" || c.S3.Endpoint+c.S3.CDN == "", "s3.bucket", "must be set for media to go to S3")
+
+	require(c.Data != "", "data", "must name a folder")
+	require(keyspaceName.MatchString(c.Cassandra.Keyspace), "cassandra.keyspace", "must be up to 48 lower-case letters, digits and _, starting with a letter")
+	require(namespaceName.MatchString(c.Namespace), "namespace", `must be up to 100 letters, digits, "_", "." and "-"`)
+	require(regionCode.MatchString(c.PhoneRegion), "phone_region", "must be a country's two capital letters, such as US")
+	require(c.CacheSize >= 1<<20, "cache_size", "must be at least 1MiB")
+	require(c.Passwords.Memory >= 8<<10 && c.Passwords.Memory <= 1<<30, "passwords.memory", "must be from 8KiB to 1GiB")
+	for name, limit := range map[string]int{
+		"friends": c.Limits.Friends, "follows": c.Limits.Follows, "requests": c.Limits.Requests,
+		"blocks": c.Limits.Blocks, "mutes": c.Limits.Mutes, "hidden": c.Limits.Hidden,
+	} {
+		require(limit <= longestList, "limits."+name, fmt.Sprint("must be at most ", longestList))
+	}
+	return errors.Join(problems...)
+}
+
+func areAddresses(addrs ...string) bool {
+	for _, addr := range addrs {
+		if _, port, err := net.SplitHostPort(addr); err != nil || port == "" {
+			return false
+		}
+	}
+	return true
+}
+
+func isURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+}

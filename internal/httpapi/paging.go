@@ -1,0 +1,60 @@
+package httpapi
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"hash/crc32"
+	"strconv"
+
+	"github.com/kith/kith/internal/model"
+)
+
+const defaultLimit = 20
+
+// A List is one page of items.
+type List[T any] struct {
+	Items []T     `json:"items" nullable:"false"`
+	Next  *string `json:"next" doc:"The cursor of the next page. A page may be short or empty: only null ends the list."`
+}
+
+func listOf[T, Row any](c *call, page model.Page[Row], shape func(Row) T) List[T] {
+	list := List[T]{Items: model.Map(page.Items, shape)}
+	if !page.Last() {
+		list.Next = new(encodeCursor(page.Next, c.r.URL.Path))
+	}
+	return list
+}
+
+// wholeList is a list that has no further pages.
+func wholeList[T, Row any](rows []Row, shape func(Row) T) List[T] {
+	return List[T]{Items: model.Map(rows, shape)}
+}
+
+func (c *call) parseWindow(maxLimit int) (w model.Window, err error) {
+	if w.Limit = defaultLimit; c.query.Get("limit") != "" {
+		if w.Limit, err = strconv.Atoi(c.query.Get("limit")); err != nil || w.Limit < 1 || w.Limit > maxLimit {
+			return w, model.BadRequest.Errorf("limit must be a number from 1 to %d", maxLimit)
+		}
+	}
+	if cursor := c.query.Get("cursor"); cursor != "" {
+		w.Cursor, err = decodeCursor(cursor, c.r.URL.Path)
+	}
+	return w, err
+}
+
+// A cursor ends with a checksum of itself and its list's path, which catches one that is damaged or
+// from another list. A forged one gains nothing: it is only a position.
+func encodeCursor(cursor model.Cursor, path string) string {
+	b := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(cursor.Group)), uint64(cursor.ID))
+	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(b, crc32.ChecksumIEEE(append(b, path...))))
+}
+
+func decodeCursor(text, path string) (model.Cursor, error) {
+	if b, _ := base64.RawURLEncoding.DecodeString(text); len(b) >= 16 {
+		cursor := model.Cursor{Group: model.ID(binary.BigEndian.Uint64(b)), ID: model.ID(binary.BigEndian.Uint64(b[8:]))}
+		if cursor.Group >= 0 && cursor.ID >= 0 && encodeCursor(cursor, path) == text {
+			return cursor, nil
+		}
+	}
+	return model.Cursor{}, model.BadRequest.Errorf("cursor is not the next of a page of this list")
+}

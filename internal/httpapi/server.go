@@ -1,0 +1,128 @@
+// Package httpapi is Kith's HTTP interface: its routes, their OpenAPI document, live events, and the
+// one place where an error becomes a status. It holds no rules of its own.
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
+
+	"github.com/kith/kith/internal/account"
+	"github.com/kith/kith/internal/feed"
+	"github.com/kith/kith/internal/graph"
+	"github.com/kith/kith/internal/media"
+	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/internal/notify"
+	"github.com/kith/kith/internal/presence"
+	"github.com/kith/kith/repo"
+)
+
+// Services are what the routes call.
+type Services struct {
+	Repo     *repo.Repo
+	Accounts *account.Accounts
+	Hasher   *account.Hasher
+	Graph    *graph.Graph
+	Presence *presence.Presence
+	Feed     *feed.Feed
+	Notifier *notify.Notifier
+	Media    *media.Library
+	// Disk is nil if media are kept elsewhere.
+	Disk *media.Disk
+	// Backlog counts accepted work that is not yet delivered, apart from parked events.
+	Backlog func(context.Context) (int, error)
+}
+
+// Options are the settings of the HTTP interface.
+type Options struct {
+	// AdminKey opens /v1/admin. Empty, nothing does.
+	AdminKey string
+	// PublicURL is the API's address as clients know it. Empty, it is taken from each request.
+	PublicURL      string
+	TrustedProxies []netip.Prefix
+	RateLimits     RateLimits
+	// MaxInFlight is the number of requests under way past which more are refused with 503.
+	MaxInFlight int
+	Log         *slog.Logger
+	Metrics     prometheus.Registerer
+}
+
+// A Server is an [http.Handler] of the whole API.
+type Server struct {
+	Services
+	Options
+	*http.ServeMux
+
+	origins  *http.CrossOriginProtection
+	limiter  *limiter
+	streams  streamCount
+	inFlight atomic.Int64
+	// outages keeps an outage from flooding the log.
+	outages rate.Sometimes
+
+	draining chan struct{}
+	drain    func()
+}
+
+// New returns the API.
+func New(services Services, options Options) *Server {
+	s := &Server{
+		Services: services, Options: options, ServeMux: http.NewServeMux(),
+		origins:  http.NewCrossOriginProtection(),
+		limiter:  newLimiter(options.RateLimits),
+		streams:  streamCount{byUser: map[model.ID]int{}},
+		outages:  rate.Sometimes{Interval: time.Second},
+		draining: make(chan struct{}),
+	}
+	s.drain = sync.OnceFunc(func() { close(s.draining) })
+
+	durations := prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "kith_http_request_duration_seconds",
+		Help:    "Time to answer a request, by route and status.",
+		Buckets: prometheus.ExponentialBuckets(0.00025, 4, 9),
+	}, []string{"route", "status"})
+	options.Metrics.MustRegister(durations)
+
+	routes := slices.Concat(s.accountRoutes(), s.sessionRoutes(), s.adminRoutes(), s.followRoutes(), s.friendRoutes(),
+		s.restrictionRoutes(), s.relationRoutes(), s.circleRoutes(), s.postRoutes(), s.reactionRoutes(), s.mediaRoutes(), s.badgeRoutes())
+	spec := newDocument()
+	for _, r := range routes {
+		r.complete()
+		spec.add(r)
+		r.durations = durations.MustCurryWith(prometheus.Labels{"route": r.pattern})
+		s.HandleFunc(r.pattern, func(w http.ResponseWriter, req *http.Request) { s.serve(r, w, req) })
+	}
+	s.HandleFunc("GET /openapi.json", spec.handler())
+	s.HandleFunc("/", s.unrouted)
+	return s
+}
+
+// Drain ends the event streams, which would otherwise keep a shutdown waiting.
+func (s *Server) Drain() { s.drain() }
+
+func (s *Server) unrouted(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if _, pattern := s.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	refusal := model.NotFound.Errorf("there is no such path: /openapi.json lists them")
+	if len(allowed) > 0 {
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		refusal = methodNotAllowed.Errorf("this path takes %s", strings.Join(allowed, ", "))
+	}
+	c := &call{w: w, r: r, answer: answer{Status: http.StatusNotFound, Body: new(bytes.Buffer)}}
+	s.refuse(c, refusal)
+	c.send()
+}

@@ -1,0 +1,5 @@
+//go:build servers
+
+package kithtest
+
+const withServers = true
