@@ -63,6 +63,20 @@ func (r *Repo) UserByName(ctx context.Context, name model.Name) (*model.User, er
 	return holders[0], nil
 }
 
+// StoredHolder is [Repo.UserByName] past the caches, with the password hash. It reads as much for a
+// free name as for a held one, so its timing does not tell them apart.
+func (r *Repo) StoredHolder(ctx context.Context, name model.Name) (model.User, error) {
+	c, err := claims[name.Kind].Get(ctx, r.db, claim{Name: name.Value})
+	if err != nil {
+		return model.User{}, err
+	}
+	user, err := r.Credentials(ctx, c.User)
+	if user.Names[name.Kind] != name.Value {
+		return model.User{}, err
+	}
+	return user, err
+}
+
 func appendName(names []model.Name, kind int, value string) []model.Name {
 	if value == "" {
 		return names

@@ -97,17 +97,35 @@ func (a *Accounts) SignUp(ctx context.Context, application Application) (*model.
 		return nil, err
 	}
 	user, err = a.repo.EditUser(ctx, user.ID, repo.Grants, func(row *model.User, _ model.Time) error {
-		// An epoch shows that an earlier try made the account, even if it has been deleted since.
-		if row.Epoch == 0 {
-			user.Revision = row.Revision
-			*row = user
+		// An earlier try may have made the account.
+		if row.Exists() || row.Deleted() {
+			return nil
 		}
-		return nil
+		user.Revision = row.Revision
+		*row = user
+		return a.checkFree(ctx, row)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return existing(&user)
+}
+
+// checkFree refuses most duplicates before anything is written. Claiming the names checks for real.
+func (a *Accounts) checkFree(ctx context.Context, applicant *model.User) error {
+	for kind, value := range applicant.Names {
+		if value == "" {
+			continue
+		}
+		holder, err := a.repo.StoredHolder(ctx, model.Name{Kind: model.NameKind(kind), Value: value})
+		if err != nil {
+			return err
+		}
+		if holder.Exists() && holder.ID != applicant.ID {
+			return model.NameKind(kind).Taken()
+		}
+	}
+	return nil
 }
 
 func existing(user *model.User) (*model.User, error) {

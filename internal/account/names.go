@@ -7,7 +7,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/nyaruka/phonenumbers"
+	"golang.org/x/text/secure/bidirule"
 	"golang.org/x/text/secure/precis"
+	"golang.org/x/text/unicode/bidi"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/kith/kith/internal/model"
@@ -20,7 +22,7 @@ const (
 )
 
 // Folding, unlike lowering, also equates the two Greek sigmas, and ß with ss.
-var foldedUsername = precis.NewIdentifier(precis.FoldWidth, precis.FoldCase(), precis.Norm(norm.NFC), precis.BidiRule)
+var foldedUsername = precis.NewIdentifier(precis.FoldWidth, precis.FoldCase(), precis.Norm(norm.NFC))
 
 // Normalise returns the one form that every usual spelling of a name shares. region, such as "US",
 // is where a phone number without a country code is taken to be; empty, it is refused.
@@ -45,8 +47,12 @@ func normaliseUsername(name string) (string, error) {
 	stray := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("_.-", r)
 	}
-	if err != nil || strings.ContainsFunc(folded, stray) || !strings.ContainsFunc(folded, unicode.IsLetter) {
+	if err != nil || strings.ContainsFunc(folded, stray) || !strings.ContainsFunc(name, unicode.IsLetter) {
 		return "", model.Invalid.Errorf(`username must have a letter, and only letters, digits, "_", "." and "-"`)
+	}
+	// The rule is for right-to-left names alone: it would refuse "2024年" for starting with a digit.
+	if bidirule.DirectionString(folded) == bidi.RightToLeft && !bidirule.ValidString(folded) {
+		return "", model.Invalid.Errorf("a right-to-left username must start with a letter, end with a letter or digit, and keep to one direction")
 	}
 	return folded, model.CheckLength("username", name, usernameLength)
 }

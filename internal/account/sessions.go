@@ -54,16 +54,13 @@ func (a *Accounts) Authenticate(ctx context.Context, token string) (Caller, erro
 // LogIn starts a session for whoever knows the password of a username, email or phone.
 func (a *Accounts) LogIn(ctx context.Context, login, password, device, address string) (Login, error) {
 	kind := kindOfLogin(login)
-	if name, err := Normalise(kind, login, a.PhoneRegion); err == nil {
-		login = name
+	name, err := Normalise(kind, login, a.PhoneRegion)
+	if err != nil {
+		return Login{}, errWrongGuess
 	}
 	var user model.User
-	err := a.throttle.guess(ctx, login, address, func() (bool, error) {
-		holder, err := a.Named(ctx, kind, login)
-		if err == nil {
-			user, err = a.repo.Credentials(ctx, holder.ID)
-		}
-		if err := model.Ignore(err, model.NotFound); err != nil {
+	err = a.Guess(ctx, "login "+name, address, func() (_ bool, err error) {
+		if user, err = a.repo.StoredHolder(ctx, model.Name{Kind: kind, Value: name}); err != nil {
 			return false, err
 		}
 		return a.hasher.matches(ctx, user.PasswordHash, password)
@@ -107,13 +104,18 @@ func (a *Accounts) startSession(ctx context.Context, user *model.User, device st
 	if err := a.repo.AddSession(ctx, session); err != nil {
 		return Login{}, err
 	}
-	return Login{Caller{user, &session}, token}, a.prune(ctx, user)
+	return Login{Caller{user, &session}, token}, a.prune(ctx, user.ID)
 }
 
-// prune ends all but the newest session of each device, and the oldest past the limit. It runs
-// after the write, so of two racing logins at least one sees both.
-func (a *Accounts) prune(ctx context.Context, user *model.User) error {
-	all, err := a.repo.Sessions(ctx, user.ID, model.MaxID, 2*a.repo.Limits.Sessions)
+// prune ends dead sessions, all but the newest of each device, and the oldest past the limit. It
+// reads after the write, so of two racing logins at least one sees both, and a login that an
+// erasure missed sees the deletion.
+func (a *Accounts) prune(ctx context.Context, id model.ID) error {
+	user, err := a.repo.Credentials(ctx, id)
+	if err != nil {
+		return err
+	}
+	all, err := a.repo.Sessions(ctx, id, model.MaxID, 2*a.repo.Limits.Sessions)
 	if err != nil {
 		return err
 	}
@@ -165,7 +167,17 @@ func (a *Accounts) ChangePassword(ctx context.Context, caller Caller, current, n
 	if err != nil {
 		return err
 	}
-	err = a.throttle.guess(ctx, caller.ID.String(), address, func() (bool, error) { return a.hasher.matches(ctx, user.PasswordHash, current) })
+	op, _, err := a.repo.OperationID(ctx)
+	if err != nil {
+		return err
+	}
+	err = a.Guess(ctx, "user "+caller.ID.String(), address, func() (bool, error) {
+		// An earlier try of this very request has checked the password, and replaced it.
+		if user.Op == op || user.PriorOp == op {
+			return true, nil
+		}
+		return a.hasher.matches(ctx, user.PasswordHash, current)
+	})
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ var (
 	contactsPerUser   = budget{"contacts looked up", 5000, model.Day}
 )
 
+var errWrongGuess = model.BadCredentials.Errorf("the login or the password is wrong")
+
 type throttle struct{ counters cache.Counters }
 
 // spend lets everything through while the counters are down: hashing is slow and capped anyway.
@@ -42,21 +44,21 @@ func (t throttle) spend(ctx context.Context, b budget, spender string, amount in
 	return refusal
 }
 
-// guess runs check as one guess at the password of login. A guess is paid for in advance, or many
-// at once would all get through, and is refunded unless it turns out wrong.
-func (t throttle) guess(ctx context.Context, login, address string, check func() (bool, error)) error {
+// Guess runs check as one guess at the password behind target. A guess is paid for in advance, or
+// many at once would all get through, and is refunded unless it turns out wrong.
+func (a *Accounts) Guess(ctx context.Context, target, address string, check func() (bool, error)) error {
 	pay := func(amount int) error {
-		if err := t.spend(ctx, guessesPerAddress, login+"\x00"+address, amount); err != nil && amount > 0 {
+		if err := a.throttle.spend(ctx, guessesPerAddress, target+"\x00"+address, amount); err != nil && amount > 0 {
 			return err
 		}
-		return t.spend(ctx, guessesPerLogin, login, amount)
+		return a.throttle.spend(ctx, guessesPerLogin, target, amount)
 	}
 	if err := pay(1); err != nil {
 		return err
 	}
 	right, err := check()
 	if err == nil && !right {
-		return model.BadCredentials.Errorf("the login or the password is wrong")
+		return errWrongGuess
 	}
 	_ = pay(-1) // a refund has nothing to refuse
 	return err

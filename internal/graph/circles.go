@@ -33,7 +33,15 @@ func (g *Graph) AddCircle(ctx context.Context, c *model.Circle) (err error) {
 	if c.ID, _, err = g.repo.OperationID(ctx); err != nil {
 		return err
 	}
-	return g.repo.AddCircle(ctx, *c)
+	if err := g.repo.AddCircle(ctx, *c); err != nil {
+		return err
+	}
+	// The owner's erasure may have passed while this was being written.
+	owner, err := g.repo.Credentials(ctx, c.Owner)
+	if err != nil || owner.Exists() {
+		return err
+	}
+	return g.repo.DeleteCircle(ctx, c.Owner, c.ID)
 }
 
 // ReplaceCircle changes a circle. Posts that were addressed to it keep the people they had.

@@ -87,7 +87,7 @@ func (g *Graph) secondDegree(ctx context.Context, me model.ID, friends []model.I
 	if len(friends) <= liveFriends {
 		return g.gatherSecondDegree(ctx, friends)
 	}
-	watch, timeout := g.repo.Watch(), time.After(buildWait)
+	watch, began, timeout := g.repo.Watch(), g.repo.Now(), time.After(buildWait)
 	defer watch.Reset()
 	for asked := false; ; asked = true {
 		set, err := g.repo.SecondDegree(watch.Track(ctx), me)
@@ -100,7 +100,7 @@ func (g *Graph) secondDegree(ctx context.Context, me model.ID, friends []model.I
 			}
 		}
 		// A set built since the call began will do, even if the friends changed again meanwhile.
-		if g.current(set, friends, staleAfter) || asked && g.repo.Now().Sub(set.Built) < buildWait {
+		if g.current(set, friends, staleAfter) || set.Built >= began {
 			return set, nil
 		}
 		select {

@@ -17,7 +17,7 @@ import (
 const cookieName = "kith_session"
 
 // admit authenticates the caller and applies their rate limit. Whoever is not known is limited by
-// address, which also slows down guessing at tokens and keys.
+// address.
 func (s *Server) admit(ctx context.Context, route *route, c *call) (err error) {
 	switch route.who {
 	case aUser:
@@ -50,7 +50,7 @@ func (s *Server) authenticate(ctx context.Context, c *call) (err error) {
 			return model.Unauthorized.Errorf("this call needs the header Authorization: Bearer TOKEN")
 		}
 		// A browser sends the cookie whichever site made it send the request.
-		if s.origins.Check(c.r) != nil {
+		if s.crossSite(c) {
 			return model.Forbidden.Errorf("a request from another site can't use the session cookie")
 		}
 		c.token = cookie.Value
@@ -58,6 +58,9 @@ func (s *Server) authenticate(ctx context.Context, c *call) (err error) {
 	c.me, err = s.Accounts.Authenticate(ctx, c.token)
 	return err
 }
+
+// crossSite reports whether a browser says that another site's page is making this write.
+func (s *Server) crossSite(c *call) bool { return s.origins.Check(c.r) != nil }
 
 func (s *Server) checkAdminKey(key string) error {
 	if s.AdminKey == "" {
@@ -73,7 +76,7 @@ func (s *Server) checkAdminKey(key string) error {
 // setCookie stores a token in the browser, or removes it if it is empty. Another site's page can't
 // log the browser in to an account of its choosing.
 func (s *Server) setCookie(c *call, token string, expires model.Time) {
-	if s.origins.Check(c.r) == nil {
+	if !s.crossSite(c) {
 		c.answer.Cookie = (&http.Cookie{
 			Name: cookieName, Value: token, Path: "/v1", Expires: expires.UTC(),
 			HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(s.origin(c), "https:"),
@@ -87,7 +90,7 @@ func (s *Server) address(r *http.Request) netip.Addr {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	addr := peer.Addr().Unmap()
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		previous, err := netip.ParseAddr(strings.TrimSpace(hop))
+		previous, err := parseHop(strings.TrimSpace(hop))
 		if err != nil || !slices.ContainsFunc(s.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(addr) }) {
 			break
 		}
@@ -97,4 +100,12 @@ func (s *Server) address(r *http.Request) netip.Addr {
 		return netip.PrefixFrom(addr, 64).Masked().Addr()
 	}
 	return addr
+}
+
+// parseHop allows a port, which some proxies add.
+func parseHop(hop string) (netip.Addr, error) {
+	if withPort, err := netip.ParseAddrPort(hop); err == nil {
+		return withPort.Addr(), nil
+	}
+	return netip.ParseAddr(hop)
 }

@@ -44,22 +44,43 @@ func (s *Server) once(ctx context.Context, route *route, c *call, key string) (e
 	}
 
 	attempt, err := s.Repo.BeginAttempt(ctx, string(name[:]), string(fingerprint[:]))
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case attempt.Request != string(fingerprint[:]):
-		return model.KeyReused.Errorf("this Idempotency-Key was used for a different request")
-	case len(attempt.Answer) > 0:
+	}
+	if err := s.checkRepeat(ctx, route, c, attempt, string(fingerprint[:])); err != nil {
+		return err
+	}
+	if len(attempt.Answer) > 0 {
 		stored, err := seal.Open(nil, nil, attempt.Answer, nil)
 		if err != nil {
 			return err
 		}
-		return store.Unmarshal(stored, &c.answer, answerFields)
+		err = store.Unmarshal(stored, &c.answer, answerFields)
+		if s.crossSite(c) {
+			c.answer.Cookie = ""
+		}
+		return err
 	}
 	if err := route.handle(repo.WithOperation(ctx, attempt.Operation), c); err != nil {
 		return err
 	}
 	return s.Repo.AnswerAttempt(ctx, attempt, seal.Seal(nil, nil, store.Marshal(&c.answer, answerFields), nil))
+}
+
+// checkRepeat refuses a request other than the one that its key was first used for. That tells the
+// caller whether a password in the body is the first one's, so it counts as a guess.
+func (s *Server) checkRepeat(ctx context.Context, route *route, c *call, attempt repo.Attempt, fingerprint string) error {
+	same := attempt.Request == fingerprint
+	if route.hasPassword {
+		err := s.Accounts.Guess(ctx, "key "+attempt.Key, s.address(c.r).String(), func() (bool, error) { return same, nil })
+		if err := model.Ignore(err, model.BadCredentials); err != nil {
+			return err
+		}
+	}
+	if !same {
+		return model.KeyReused.Errorf("this Idempotency-Key was used for a different request")
+	}
+	return nil
 }
 
 func newSeal(secret []byte) (cipher.AEAD, error) {

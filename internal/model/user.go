@@ -25,6 +25,10 @@ type User struct {
 // Exists reports whether the account was made and has not been deleted.
 func (u *User) Exists() bool { return u.Username != "" }
 
+// Deleted reports whether the account was made and is gone for good. One that neither exists nor
+// is deleted belongs to a sign-up that was held up, and may yet succeed.
+func (u *User) Deleted() bool { return !u.Exists() && u.Epoch > 0 }
+
 // Admits reports whether s is a live session of this user.
 func (u *User) Admits(s *Session, now Time) bool {
 	return u.Exists() && s.User == u.ID && now < s.Expires && (s.Epoch == u.Epoch || s.ID == u.KeptSession)
