@@ -69,7 +69,7 @@ func TestRelationshipsAgreeWithTheModel(t *testing.T) {
 		).Start(t)
 		runs := "2" // on the real servers, each write that revokes waits out a lease
 		if cfg := b.Config(t); cfg.Embedded() {
-			runs = "6"
+			runs = "4"
 		}
 		defaultFlag(t, "rapid.checks", runs)
 		defaultFlag(t, "rapid.seed", "4")

@@ -123,22 +123,28 @@ func (a arena) acceptAndRival(t *testing.T) {
 			Check(t, askers[i].Request(t.Context(), asked[i].ID, ""))
 		}
 		codes := together(t, 2*rounds, func(call int) error {
-			// Which of the two starts first changes from round to round.
-			i, api := call/2, a.apis[call%2]
-			switch {
-			case call%2 == i%2:
-				return asked[i].On(api).Accept(t.Context(), askers[i].ID)
-			case rival == "delete the account":
-				return askers[i].On(api).DeleteMe(t.Context())
+			i := call / 2
+			if call%2 == 0 {
+				return asked[i].On(a.apis[0]).Accept(t.Context(), askers[i].ID)
 			}
-			return operations[rival].call(askers[i].On(api).Client, t.Context(), asked[i].ID)
+			// An accept takes longer to decide, so each round's rival dawdles more than the last.
+			asker := askers[i].On(a.apis[1])
+			for range i * i / 3 {
+				if _, err := asker.Outgoing().All(t.Context()); err != nil {
+					return err
+				}
+			}
+			if rival == "delete the account" {
+				return asker.DeleteMe(t.Context())
+			}
+			return operations[rival].call(asker.Client, t.Context(), asked[i].ID)
 		})
 		a.Drain(t)
 		t.Logf("against %s: %v", rival, tally(codes))
 
 		for i := range rounds {
-			accepted, rivalDone := codes[2*i+i%2] == "", codes[2*i+1-i%2] == ""
-			if !rivalDone && rival != "unfriend" || !accepted && (rival == "unfriend" || codes[2*i+i%2] != "request_not_found") {
+			accepted, rivalDone := codes[2*i] == "", codes[2*i+1] == ""
+			if !rivalDone && rival != "unfriend" || !accepted && (rival == "unfriend" || codes[2*i] != "request_not_found") {
 				t.Fatalf("against %s, the answers were %q", rival, codes[2*i:2*i+2])
 			}
 			want := rival == "withdraw" && accepted || rival == "unfriend" && !rivalDone
@@ -149,7 +155,7 @@ func (a arena) acceptAndRival(t *testing.T) {
 				Equal(t, tie.String()+" on each side, against "+rival, [2]bool{lists[0].Has(sides[1]), lists[1].Has(sides[0])}, [2]bool{want, want})
 			}
 			for _, api := range a.apis {
-				Eventually(t, "each process to agree", func() bool { return len(listed(t, asked[i].On(api).Friends())) == 1 == want })
+				Eventually(t, "each process to agree", func() bool { return slices.Contains(listed(t, asked[i].On(api).Friends()), askers[i].ID) == want })
 			}
 		}
 	}
