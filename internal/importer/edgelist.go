@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,7 +37,7 @@ var wholeNumber = regexp.MustCompile(`^(\d+)(?:[.,]0{1,2})?$`)
 var (
 	sourceWords  = strings.Fields("source src from fromnode fromuser follower sender start")
 	targetWords  = strings.Fields("target dst dest destination to tonode touser followee followed following receiver recipient end")
-	neutralWords = append(strings.Fields("user usera userb node nodea nodeb friend friends vertex person member account name username external a b u v"), "")
+	neutralWords = strings.Fields("id user usera userb node nodea nodeb friend friends vertex person member account name username external")
 )
 
 // ReadEdgeList works out a file's layout from its first rows, and refuses one without edges.
@@ -93,8 +94,13 @@ func isNumeric(r row) bool {
 
 // firstEdge skips titles, which have another shape than the rows below, and then a header.
 func (l *EdgeList) firstEdge(sample []row) int {
-	if header := slices.IndexFunc(sample[:min(len(sample), 10)], isHeader); header >= 0 && header+1 < len(sample) && !slices.ContainsFunc(sample[:header], isNumeric) {
-		return header + 1
+	for _, r := range sample {
+		if columns := filled(r); len(columns) > 0 && wholeNumber.MatchString(r.cells[columns[0]]) && isNumeric(r) {
+			break
+		}
+		if isHeader(r, sample) {
+			return slices.IndexFunc(sample, func(below row) bool { return below.line > r.line })
+		}
 	}
 	if l.numeric {
 		return slices.IndexFunc(sample, isNumeric)
@@ -106,60 +112,51 @@ func (l *EdgeList) firstEdge(sample []row) int {
 			usual = width
 		}
 	}
-	return slices.IndexFunc(sample, func(r row) bool { return usual >= 2 && len(filled(r)) == usual && !isHeader(r) })
+	return slices.IndexFunc(sample, func(r row) bool { return usual >= 2 && len(filled(r)) == usual })
 }
 
-func headerWord(cell string) string {
+// wordOf reduces a cell to its letters, without a final "id" unless that is all of them.
+func wordOf(cell string) string {
 	letters := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
 	}, cell)
-	if letters == "" {
-		return "#"
-	}
-	return strings.TrimSuffix(letters, "id")
+	return cmp.Or(strings.TrimSuffix(letters, "id"), letters)
 }
 
-// isHeader wants a whole word, so that nodes named u1 and u2, or a and b, are not taken for one.
-func isHeader(r row) bool {
-	known, telling := 0, false
-	for _, cell := range r.cells {
-		word := headerWord(cell)
-		if slices.Contains(sourceWords, word) || slices.Contains(targetWords, word) || slices.Contains(neutralWords, word) {
-			known++
-			telling = telling || len(word) != 1
-		}
-	}
-	return known >= 2 && telling
+// columnsNamed returns the columns whose cell is one of the words.
+func columnsNamed(r row, words ...[]string) []int {
+	all := slices.Concat(words...)
+	return slices.DeleteFunc(filled(r), func(i int) bool { return !slices.Contains(all, wordOf(r.cells[i])) })
+}
+
+// isHeader reports whether a row names two ends, in words that the other rows don't use: they do
+// where the nodes themselves are called user1 and user2.
+func isHeader(r row, sample []row) bool {
+	ends := columnsNamed(r, sourceWords, targetWords, neutralWords)
+	return len(ends) >= 2 && !slices.ContainsFunc(sample, func(other row) bool {
+		return ends[0] < len(other.cells) && wordOf(other.cells[ends[0]]) == wordOf(r.cells[ends[0]]) && !slices.Equal(other.cells, r.cells)
+	})
 }
 
 // findColumns goes by the header's words where it has them, and otherwise by position.
 func (l *EdgeList) findColumns(first row) {
+	var sources, targets, ends []int
 	columns := filled(first)
-	l.from, l.to = -1, -1
-	if n := len(l.preamble); n > 0 && len(filled(l.preamble[n-1])) >= 2 && len(l.preamble[n-1].cells) == len(first.cells) {
+	if n := len(l.preamble); n > 0 && len(l.preamble[n-1].cells) == len(first.cells) && len(filled(l.preamble[n-1])) >= 2 {
 		header := l.preamble[n-1]
-		named := func(words []string) func(string) bool {
-			return func(cell string) bool { return slices.Contains(words, headerWord(cell)) }
+		sources, targets, ends = columnsNamed(header, sourceWords), columnsNamed(header, targetWords), columnsNamed(header, neutralWords)
+		if len(sources)+len(targets)+len(ends) > 2 {
+			// With two ends besides, a bare "id" is the row's own.
+			ends = slices.DeleteFunc(ends, func(i int) bool { return strings.EqualFold(header.cells[i], "id") })
 		}
-		l.from, l.to = slices.IndexFunc(header.cells, named(sourceWords)), slices.IndexFunc(header.cells, named(targetWords))
 		columns = filled(header)
-		if ends := slices.DeleteFunc(filled(header), func(i int) bool { return !named(neutralWords)(header.cells[i]) }); len(ends) > 2 && headerWord(header.cells[ends[0]]) == "" {
-			columns = ends[1:] // the first is the row's own id
-		} else if len(ends) == 2 && l.from < 0 && l.to < 0 {
-			columns = ends
-		} else if len(ends) > 0 && l.from*l.to <= 0 && l.from != l.to {
-			columns = ends[len(ends)-1:]
-		}
 	}
-	columns = append(slices.DeleteFunc(columns, func(i int) bool { return i == l.from || i == l.to }), len(first.cells), len(first.cells)+1)
-	for _, column := range []*int{&l.from, &l.to} {
-		if *column < 0 {
-			*column, columns = columns[0], columns[1:]
-		}
-	}
+	others := slices.DeleteFunc(slices.Concat(ends, columns), func(i int) bool { return slices.Contains(targets, i) })
+	l.from = slices.Concat(sources, others, []int{0})[0]
+	l.to = slices.DeleteFunc(slices.Concat(targets, others, []int{0, 1}), func(i int) bool { return i == l.from })[0]
 }
 
 func (l *EdgeList) next() (edge, bool) {

@@ -38,7 +38,7 @@ func Open(ctx context.Context, o Options) (*Engine, error) {
 	if err := o.requireMigrated(ctx, admin); err != nil {
 		return nil, err
 	}
-	session, err := o.connect(o.Keyspace)
+	session, err := o.connect(o.Keyspace, queryTimeout)
 	if err != nil {
 		return nil, err
 	}

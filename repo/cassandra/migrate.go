@@ -53,7 +53,7 @@ func Migrate(ctx context.Context, o Options) (applied []string, err error) {
 	if err := createKeyspace(ctx, &o); err != nil {
 		return nil, err
 	}
-	session, err := o.connect(o.Keyspace)
+	session, err := o.connect(o.Keyspace, schemaTimeout)
 	if err != nil {
 		return nil, err
 	}

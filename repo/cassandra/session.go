@@ -31,14 +31,20 @@ type Options struct {
 	Log        *slog.Logger
 }
 
+const (
+	// queryTimeout is just above the server's own. A change of schema has none, and waits for disks.
+	queryTimeout  = 6 * time.Second
+	schemaTimeout = time.Minute
+)
+
 // connect opens a session on the keyspace, or on none if it is empty.
-func (o Options) connect(keyspace string) (*gocql.Session, error) {
+func (o Options) connect(keyspace string, timeout time.Duration) (*gocql.Session, error) {
 	cluster := gocql.NewCluster(o.Hosts...)
 	cluster.Keyspace = keyspace
 	cluster.ProtoVersion = 4
 	cluster.Consistency = gocql.LocalQuorum
 	cluster.SerialConsistency = gocql.LocalSerial
-	cluster.Timeout = 6 * time.Second // above the server's own 5 s
+	cluster.Timeout = timeout
 	cluster.ConnectTimeout = 5 * time.Second
 	cluster.ReconnectInterval = time.Second
 	cluster.WriteCoalesceWaitTime = 0
@@ -56,7 +62,7 @@ func (o Options) connect(keyspace string) (*gocql.Session, error) {
 
 // survey opens a session on no keyspace, and fills in the options that default to the cluster's.
 func (o *Options) survey(ctx context.Context) (*gocql.Session, error) {
-	session, err := o.connect("")
+	session, err := o.connect("", schemaTimeout)
 	if err != nil {
 		return nil, err
 	}

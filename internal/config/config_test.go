@@ -1,0 +1,67 @@
+package config
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+func load(t *testing.T, yaml string, environ ...string) (Config, error) {
+	file := filepath.Join(t.TempDir(), "kith.yaml")
+	if err := os.WriteFile(file, []byte(yaml), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(file, environ, map[string]string{"ops": ":1"})
+}
+
+func TestFlagsOutrankVariablesWhichOutrankTheFile(t *testing.T) {
+	got, err := load(t, "\ufeffhttp: ':3'\r\nops: ':3'\r\ncache_size: 2GiB\r\nredis: {addrs: [a:1, b:2]}\r\nsessions: {lifetime: 7d}\r\n",
+		"KITH_HTTP=:2", "KITH_OPS=:2", "KITH_CASSANDRA_HOSTS=a, b,", "KITH_KAFKA_BROKERS=k:9\r", "KITH_LIMITS_FRIENDS=010", "KITH_DATA=", "HOME=/")
+	want := Default()
+	want.HTTP, want.Ops, want.CacheSize, want.Sessions.Lifetime, want.Limits.Friends = ":2", ":1", 2<<30, 7*24*time.Hour, 10
+	want.Cassandra.Hosts, want.Redis.Addrs, want.Kafka.Brokers = []string{"a", "b"}, []string{"a:1", "b:2"}, []string{"k:9"}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, %v\nwant %+v", got, err, want)
+	}
+}
+
+func TestBadSettingsAreRefusedByName(t *testing.T) {
+	for _, c := range []struct{ yaml, variable, name string }{
+		{variable: "KITH_LIMIT_FRIENDS=5", name: "KITH_LIMIT_FRIENDS"},
+		{variable: "KITH_CASSANDRA=host", name: "KITH_CASSANDRA "},
+		{variable: "KITH_LIMITS_FRIENDS=many", name: "KITH_LIMITS_FRIENDS"},
+		{variable: "KITH_LIMITS_FRIENDS=0", name: "KITH_LIMITS_FRIENDS"},
+		{variable: "KITH_LIMITS_FRIENDS=1000000", name: "KITH_LIMITS_FRIENDS"},
+		{variable: "KITH_RATELIMIT_ENABLED=maybe", name: "KITH_RATELIMIT_ENABLED"},
+		{variable: "KITH_HTTP=8080", name: "KITH_HTTP"},
+		{variable: "KITH_TRUSTED_PROXIES=10.0.0.0/33", name: "KITH_TRUSTED_PROXIES"},
+		{variable: "KITH_CASSANDRA_KEYSPACE=a;DROP", name: "KITH_CASSANDRA_KEYSPACE"},
+		{variable: "KITH_CASSANDRA_HOSTS=only", name: "(KITH_REDIS_ADDRS) must be set together"},
+		{yaml: "limits: {freinds: 5}", name: "limits.freinds"},
+		{yaml: "limits: {freinds: }", name: "limits.freinds"},
+		{yaml: "limits: {friends: 1.9}", name: "limits.friends"},
+		{yaml: "presence_ttl: 5", name: "presence_ttl"},
+		{yaml: "admin_key: 0123", name: "admin_key"},
+		{yaml: "limits: [", name: "kith.yaml"},
+	} {
+		if _, err := load(t, c.yaml, c.variable); err == nil || !strings.Contains(err.Error(), c.name) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
+func TestEverySettingIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range maps.Keys(settings("", reflect.ValueOf(Config{}))) {
+		if !strings.Contains(string(page), "`"+variable(name)+"`") {
+			t.Errorf("%s is missing", variable(name))
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package importer
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf16"
+)
+
+// describe spells out a file's edges, and the line of each row that is not one.
+func describe(file string) string {
+	list, err := ReadEdgeList(strings.NewReader(file))
+	if err != nil {
+		return err.Error()
+	}
+	var all []string
+	for e, ok := list.next(); ok; e, ok = list.next() {
+		if e.problem != "" {
+			all = append(all, fmt.Sprint("!", e.line))
+		} else {
+			all = append(all, e.from+">"+e.to)
+		}
+	}
+	return strings.Join(all, " ")
+}
+
+func inUTF16(text string) (encoded string) {
+	for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
+		encoded += string([]byte{byte(unit), byte(unit >> 8)})
+	}
+	return encoded
+}
+
+func TestEverySpellingOfAFileHasTheSameEdges(t *testing.T) {
+	for name, file := range map[string]string{
+		"spaces":                 "1 2\n3 4\n1 5\n",
+		"aligned":                "  1   2  \n 3\t 4\n 1 5",
+		"tabs, comments, CRLF":   "# Nodes: 5 Edges: 3\r\n# From\tTo\r\n1\t2\r\n3\t4\r\n1\t5",
+		"lone carriage returns":  "1,2\r3,4\r1,5\r",
+		"header":                 "id_1,id_2\n1,2\n3,4\n1,5\n",
+		"unknown header":         "Absender;Empfänger\n1;2\n3;4\n1;5\n",
+		"byte order mark":        "\ufeff1,2\n3,4\n1,5\n",
+		"UTF-16":                 inUTF16("Source\tTarget\r\n1\t2\r\n3\t4\r\n1\t5\r\n"),
+		"quotes":                 "\"from\", \"to\"\n\"1\", \"2\"\n\"3\",\"4\"\n1,\"5\"\n",
+		"title and empty rows":   "sep=;\nFriends as of 2026;;\n;;\nSRC;DST;\n\n1;2;\n3;4;\n;;\n1;5;\n",
+		"title with two numbers": "Export 12 2026\nuser_id friend_id\n1 2\n3 4\n1 5\n",
+		"further columns":        "src dst time\n1 2 1082040961\n3 4 1082155839\n1 5 1082414391\n",
+		"columns in other order": "when,followee,follower\n2024-01-01,2,1\n2024-01-02,4,3\n2024-01-03,5,1\n",
+		"one end named":          "user_id,follower_id\n2,1\n4,3\n5,1\n",
+		"the row's own id":       "id,user_id,friend_id\n7,1,2\n8,3,4\n9,1,5\n",
+		"an index column":        ",a,b\n0,1,2\n1,3,4\n2,1,5\n",
+		"an empty first column":  ",1,2\n,3,4\n,1,5\n",
+		"zero decimals":          "1,0;2,00\n3.0;4\n1;5\n",
+		"Matrix Market":          "%%MatrixMarket matrix coordinate pattern symmetric\n% note\n5 5 3\n1 2\n3 4\n1 5\n",
+	} {
+		if got := describe(file); got != "1>2 3>4 1>5" {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestNodesMayBeWords(t *testing.T) {
+	for file, want := range map[string]string{
+		"ada bob\nbob cy\n":                                "ada>bob bob>cy",
+		"u1 u2\nu2 u3\n":                                   "u1>u2 u2>u3",
+		"user1,user2\nuser2,user3\nuser1,user3\n":          "user1>user2 user2>user3 user1>user3",
+		"user1,user2\nada,bob\nbob,cy\n":                   "ada>bob bob>cy",
+		"My friends, all of them, 2026\nada,bob\nbob,cy\n": "ada>bob bob>cy",
+		"Source,Target\nada,bob\n":                         "ada>bob",
+	} {
+		if got := describe(file); got != want {
+			t.Errorf("%q: got %s, want %s", file, got, want)
+		}
+	}
+}
+
+func TestBadLinesAreReportedByNumberAndTheRestIsRead(t *testing.T) {
+	for file, want := range map[string]string{
+		"1 2\n\n3\n4 five\n1,045 7\n1.5 2\n6 7\n8 9\n": "1>2 !3 !4 !5 !6 6>7 8>9",
+		"1 2\nuser friend\n3 4\n":                      "1>2 !2 3>4",
+	} {
+		if got := describe(file); got != want {
+			t.Errorf("%q: got %s, want %s", file, got, want)
+		}
+	}
+}
+
+func TestAFileWithoutEdgesIsRefused(t *testing.T) {
+	for file, want := range map[string]string{
+		"":                                      "no edges",
+		"# nothing\nsource,target\n":            "no edges",
+		"1\n2\n3\n":                             "no edges",
+		strings.Repeat("7", 2*maxLineBytes):     "line 1 is longer",
+		"%%MatrixMarket matrix array\n2 2\n1\n": "coordinate",
+	} {
+		if got := describe(file); !strings.Contains(got, want) {
+			t.Errorf("%.30q: got %s, want %s", file, got, want)
+		}
+	}
+}
+
+func FuzzEdgeList(f *testing.F) {
+	f.Add("Title\nid,source,target\n1,\"2\",3\n4;5\n")
+	f.Fuzz(func(t *testing.T, file string) {
+		list, err := ReadEdgeList(strings.NewReader(file))
+		if err != nil {
+			return
+		}
+		for e, ok := list.next(); ok; e, ok = list.next() {
+			if e.line == 0 || e.problem == "" && (e.from == "" || e.to == "") {
+				t.Fatalf("a row is neither an edge nor reported: %+v", e)
+			}
+		}
+	})
+}

@@ -1,0 +1,163 @@
+//go:build servers
+
+package redis_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	. "github.com/kith/kith/internal/kithtest"
+	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/internal/redis"
+	"github.com/kith/kith/repo/cache"
+	"github.com/kith/kith/repo/store"
+)
+
+func TestMain(m *testing.M) { Main(m) }
+
+// A source stands where the store would: one number, which every key loads.
+type source struct {
+	value, loads atomic.Int64
+	// hold, if set, runs between reading the value and returning it.
+	hold func()
+}
+
+func key(id model.ID) cache.Key { return cache.Key{Kind: 1, A: id} }
+
+func (s *source) get(t *testing.T, c *cache.Cache, ids ...model.ID) int64 {
+	kind := cache.Kind[model.ID, int64]{
+		Key:    key,
+		Fields: func(s *store.Section, v *int64) { store.Int(s, "value", v) },
+		Load: func(_ context.Context, _ store.Engine, ids []model.ID) ([]int64, error) {
+			values := model.Map(ids, func(model.ID) int64 { return s.value.Load() })
+			if s.loads.Add(int64(len(ids))); s.hold != nil {
+				s.hold()
+			}
+			return values, nil
+		},
+	}
+	var sum int64
+	for _, value := range Must(kind.GetMany(t.Context(), c, ids))(t) {
+		sum += *value
+	}
+	return sum
+}
+
+func process(t *testing.T, addrs, prefix string) (*cache.Cache, *redis.Client) {
+	client := Must(redis.Open(t.Context(), strings.Split(addrs, ","), prefix, Log(t)))(t)
+	t.Cleanup(func() { Check(t, client.Close()) })
+	c := cache.New(nil, client, 1<<20)
+	Check(t, client.Listen(c))
+	return c, client
+}
+
+// awaitShared waits until Redis itself holds a value for every key.
+func awaitShared(t *testing.T, s *source, c *cache.Cache, ids ...model.ID) {
+	Eventually(t, "Redis to be filled", func() bool {
+		c.DropAll()
+		before := s.loads.Load()
+		s.get(t, c, ids...)
+		return s.loads.Load() == before
+	})
+}
+
+func eachTopology(t *testing.T, test func(t *testing.T, addrs, prefix string)) {
+	t.Run("single", func(t *testing.T) { test(t, Stack(t, "KITH_REDIS_ADDRS"), Unique("test")) })
+	t.Run("cluster", func(t *testing.T) { test(t, Stack(t, "TEST_REDIS_CLUSTER"), Unique("test")) })
+}
+
+func TestAnInvalidationReachesEveryProcess(t *testing.T) {
+	eachTopology(t, func(t *testing.T, addrs, prefix string) {
+		var s source
+		reader, _ := process(t, addrs, prefix)
+		writer, _ := process(t, addrs, prefix)
+		var ids []model.ID // enough to be on every server of a cluster
+		for id := range model.ID(40) {
+			ids = append(ids, id)
+		}
+		for value := range int64(5) {
+			s.value.Store(value)
+			Check(t, writer.Invalidate(t.Context(), model.Map(ids, key)))
+			Check(t, writer.AwaitPeers(t.Context()))
+			Equal(t, "the sum", s.get(t, reader, ids...), 40*value)
+			awaitShared(t, &s, writer, ids...)
+		}
+		Eventually(t, "memory to answer", func() bool { return s.get(t, reader, 1) == 4 && reader.Answers.Memory.Load() > 0 })
+	})
+}
+
+func TestASlowLoadDoesNotOverwriteALaterInvalidation(t *testing.T) {
+	eachTopology(t, func(t *testing.T, addrs, prefix string) {
+		slow, _ := process(t, addrs, prefix)
+		writer, _ := process(t, addrs, prefix)
+		var s source
+		s.hold = func() {
+			s.value.Store(1)
+			Check(t, writer.Invalidate(t.Context(), []cache.Key{key(1)}))
+			Check(t, writer.AwaitPeers(t.Context()))
+		}
+		Equal(t, "the slow read, which began before the write", s.get(t, slow, 1), 0)
+		s.hold = nil
+		awaitShared(t, &s, writer, 2)
+		Equal(t, "the next read there", s.get(t, slow, 1), 1)
+		Equal(t, "a read elsewhere", s.get(t, writer, 1), 1)
+	})
+}
+
+func TestNothingFromAnOldSnapshotIsBelieved(t *testing.T) {
+	server := NewRedis(t)
+	c, _ := process(t, server.Addr, "test")
+	var s source
+	awaitShared(t, &s, c, 1)
+	server.Save()
+	s.value.Store(1)
+	Check(t, c.Invalidate(t.Context(), []cache.Key{key(1)}))
+
+	server.Stop()
+	Equal(t, "a read without Redis", s.get(t, c, 1), 1)
+	server.Start()
+	awaitShared(t, &s, c, 1)
+	Equal(t, "a read from the restarted Redis", s.get(t, c, 1), 1)
+}
+
+func TestAProcessThatIsCutOffStopsTrustingItsMemory(t *testing.T) {
+	proxy, prefix := NewProxy(t, Stack(t, "KITH_REDIS_ADDRS")), Unique("test")
+	cutOff, _ := process(t, proxy.Addr, prefix)
+	writer, _ := process(t, Stack(t, "KITH_REDIS_ADDRS"), prefix)
+	var s source
+	s.get(t, cutOff, 1, 2)
+
+	proxy.SetCut(true)
+	s.value.Store(1)
+	Check(t, writer.Invalidate(t.Context(), []cache.Key{key(1), key(2)}))
+	Check(t, writer.AwaitPeers(t.Context()))
+	Equal(t, "a read while cut off", s.get(t, cutOff, 1), 1)
+	Equal(t, "that its own invalidation fails", errors.Is(cutOff.Invalidate(t.Context(), []cache.Key{key(3)}), cache.ErrStale), true)
+
+	proxy.SetCut(false)
+	fromMemory := cutOff.Answers.Memory.Load()
+	Eventually(t, "memory to be trusted again", func() bool { return s.get(t, cutOff, 1) == 1 && cutOff.Answers.Memory.Load() > fromMemory })
+	Equal(t, "the entry whose invalidation it missed", s.get(t, cutOff, 2), 1)
+}
+
+func TestCountersAreSharedAndExpire(t *testing.T) {
+	eachTopology(t, func(t *testing.T, addrs, prefix string) {
+		_, one := process(t, addrs, prefix)
+		_, other := process(t, addrs, prefix)
+		ctx := t.Context()
+		_, _, err := one.Count(ctx, "n", 2, time.Hour)
+		Check(t, err)
+		sum, left, err := other.Count(ctx, "n", 3, 2*time.Hour)
+		Check(t, err)
+		Equal(t, "the sum, within the first window", sum == 5 && left > 0 && left <= time.Hour, true)
+
+		Equal(t, "raised before", Must(one.Raise(ctx, "a", time.Hour))(t), false)
+		Equal(t, "which are raised", Must(other.Raised(ctx, []string{"b", "a", "c"}))(t), []bool{false, true, false})
+		Equal(t, "raised before, the second time", Must(other.Raise(ctx, "a", time.Millisecond))(t), true)
+		Eventually(t, "it to expire", func() bool { return !Must(one.Raised(ctx, []string{"a"}))(t)[0] })
+	})
+}
