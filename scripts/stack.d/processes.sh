@@ -10,11 +10,13 @@ running() {
 	[ "$(started_at "$pid")" = "$(cat "$home/started")" ] && [[ $(ps -o stat= -p "$pid") != Z* ]]
 }
 
+listening() { (: </dev/tcp/127.0.0.1/"$1") 2>/dev/null; }
+
 # launch NAME PORT COMMAND... starts COMMAND in a process group of its own.
 launch() {
 	local name=$1 port=$2 home=$run/$1
 	shift 2
-	if (: </dev/tcp/127.0.0.1/"$port") 2>/dev/null; then
+	if listening "$port"; then
 		echo "stack: port $port, which $name needs, belongs to another program" >&2
 		exit 1
 	fi
