@@ -70,7 +70,7 @@ func (w *Worker) deliver(ctx context.Context, posts []*model.Post) error {
 	for i, post := range posts {
 		friends := friendsOf(post)
 		for j, friend := range friends.IDs {
-			batch = appendDelivery(batch, post, friend, friends.Since[j], 0)
+			batch = appendDelivery(batch, post, friend, access.Ties{Friend: friends.Since[j]})
 		}
 		batch = appendFollowers(batch, post, followers[i].Items, friends)
 		if len(batch) >= deliveriesAtOnce || i == len(posts)-1 {
@@ -120,24 +120,23 @@ func (w *Worker) reachFollowers(ctx context.Context, job outbox.Event) error {
 
 func appendFollowers(batch []repo.Delivery, post *model.Post, followers []model.Edge, friends *model.Edges) []repo.Delivery {
 	for _, follower := range followers {
-		batch = appendDelivery(batch, post, follower.Other, friends.SinceOf(follower.Other), follower.Since)
+		batch = appendDelivery(batch, post, follower.Other, access.Ties{Friend: friends.SinceOf(follower.Other), Follow: follower.Since})
 	}
 	return batch
 }
 
 // appendDelivery adds the post for one person, if its audience has them. Blocks, mutes and hiding
 // are left to the reader, since they can be lifted.
-func appendDelivery(batch []repo.Delivery, post *model.Post, person model.ID, friendSince, followSince model.Time) []repo.Delivery {
-	friend := friendSince != 0
-	if !access.Includes(post.Audience, person, friend) {
+func appendDelivery(batch []repo.Delivery, post *model.Post, person model.ID, ties access.Ties) []repo.Delivery {
+	if !access.Includes(post.Audience, person, ties.Friend != 0) {
 		return batch
 	}
-	d := repo.Delivery{User: person, Post: post.ID, Author: post.Author}
+	d := repo.Delivery{User: person, Post: post.ID, Author: post.Author, Round: repo.Backfill}
 	switch {
-	case !access.Addressed(post, person, friendSince, followSince):
-		d.Round = repo.Backfill
-	case !access.Includes(post.Narrower, person, friend):
-		d.Round = post.Widenings
+	case access.Gained(post, person, ties):
+		d.Round, d.Widened = post.Widenings, post.Published
+	case access.Had(post, person, ties):
+		d.Round = 0 // changes nothing, unless the widening overtook the first delivery
 	}
 	return append(batch, d)
 }

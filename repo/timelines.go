@@ -51,6 +51,8 @@ type Delivery struct {
 	User, Post, Author model.ID
 	// Round is higher for a delivery that lights the dot again. [Backfill] never lights it.
 	Round int
+	// Widened is when the post's audience came to include the user, if that is known.
+	Widened model.Time
 }
 
 // Backfill is the round of a post that was published before its author and the user were tied.
@@ -72,8 +74,10 @@ func (r *Repo) Deliver(ctx context.Context, deliveries []Delivery) error {
 		if ttl > 0 {
 			e.write(timelines.Put(ref, stamp).Expiring(ttl))
 		}
-		if d.Round > 0 {
-			ttl = timelineKept
+		// A late row may outlive the other only if the first delivery made one too. Otherwise a
+		// repeat would light the dot once the row that has the true time is gone.
+		if d.Widened.Sub(made) > lateAfter {
+			ttl = timelineKept - now.Sub(d.Widened)
 		}
 		if ttl > 0 && d.Round != Backfill && now.Sub(made) > lateAfter {
 			ref.Bucket = lateBucket

@@ -2,6 +2,7 @@ package access
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kith/kith/internal/model"
 )
@@ -32,10 +33,22 @@ func Widens(previous, next model.Audience) bool {
 		slices.ContainsFunc(slices.Concat(previous.People, next.People, []model.ID{anyoneElse}), func(person model.ID) bool { return gains(person, true) })
 }
 
-// Addressed reports whether a post, when it was last published, was meant for someone whose
-// friendship with its author and follow of its author began at the given times, or never. To
-// anyone else it is backfill.
-func Addressed(post *model.Post, person model.ID, friendSince, followSince model.Time) bool {
-	before := func(since model.Time) bool { return since > 0 && since <= post.Published }
-	return (before(friendSince) || before(followSince)) && Includes(post.Audience, person, before(friendSince))
+// Ties are when someone's friendship with an author and their follow of the author began, or zero.
+type Ties struct{ Friend, Follow model.Time }
+
+// reach reports whether, at the given time, a post for the audience would have been sent to person.
+func (t Ties) reach(a model.Audience, person model.ID, at model.Time) bool {
+	stood := func(since model.Time) bool { return since > 0 && since <= at }
+	return (stood(t.Friend) || stood(t.Follow)) && Includes(a, person, stood(t.Friend))
+}
+
+// Gained reports whether a post's last publication, which is its making or its latest widening,
+// brought it to someone who did not have it.
+func Gained(post *model.Post, person model.ID, t Ties) bool {
+	return t.reach(post.Audience, person, post.Published) && !t.reach(post.Narrower, person, post.Published)
+}
+
+// Had reports whether a widened post was meant for someone already, other than as backfill.
+func Had(post *model.Post, person model.ID, t Ties) bool {
+	return t.reach(post.Narrower, person, post.ID.Time().Add(time.Millisecond))
 }

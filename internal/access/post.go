@@ -40,7 +40,7 @@ func (p Post) Shows(thread ...model.Reaction) bool {
 
 // Count returns how many of a tally the viewer sees, and appends the first keep of those to first.
 func (p Post) Count(t *model.Tally, keep int, first []model.Reaction) (int, []model.Reaction) {
-	count, sampled := 0, t.Partial && p.row.Audience.Kind == model.Public
+	count, sampled := 0, t.Partial && (p.row.Audience.Kind == model.Public || p.Own())
 	p.each(t.First, func(r *model.Reaction) bool {
 		if count++; count <= keep {
 			first = append(first, *r)

@@ -41,7 +41,7 @@ func (f *Feed) Dot(ctx context.Context, s *graph.Sight, marks *model.Marks) (lit
 	})
 	return t.holdsAny(ctx, refs[:min(len(refs), model.ScanBudget)], func(p access.Post) bool {
 		author := p.Row().Author
-		return !p.Own() && access.Addressed(p.Row(), s.ID, s.Friends.SinceOf(author), t.following.SinceOf(author))
+		return !p.Own() && access.Gained(p.Row(), s.ID, access.Ties{Friend: s.Friends.SinceOf(author), Follow: t.following.SinceOf(author)})
 	})
 }
 

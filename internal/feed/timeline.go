@@ -16,7 +16,7 @@ type timeline struct {
 	*Feed
 	sight     *graph.Sight
 	following *model.Edges
-	// pulled are the followed authors who send this reader nothing. Friends are always sent posts.
+	// pulled are the followed authors whose posts are not sent to their followers.
 	pulled  []model.ID
 	horizon model.ID
 }
@@ -31,7 +31,7 @@ func (f *Feed) timeline(ctx context.Context, s *graph.Sight) (t timeline, err er
 		return t, err
 	}
 	for _, author := range t.following.IDs {
-		if pulled.Has(author) && !s.Friends.Has(author) {
+		if pulled.Has(author) {
 			t.pulled = append(t.pulled, author)
 		}
 	}

@@ -123,10 +123,8 @@ func (f *Feed) addLikes(ctx context.Context, views []View, likes []model.Reactio
 		return err
 	}
 	for i := range views {
-		v, n := &views[i], 0
-		for n < len(likes) && likes[n].Post == v.Row().ID {
-			n++
-		}
+		v := &views[i]
+		n := v.leading(len(likes), func(i int) model.ID { return likes[i].Post })
 		v.Likes = slices.DeleteFunc(users[:n:n], func(u *model.User) bool { return !u.Exists() })
 		v.LikeCount -= n - len(v.Likes)
 		likes, users = likes[n:], users[n:]
@@ -140,14 +138,21 @@ func (f *Feed) addComments(ctx context.Context, s *graph.Sight, views []View, po
 		return err
 	}
 	for i := range views {
-		v, n := &views[i], 0
-		for n < len(comments) && comments[n].Post == v.Row().ID {
-			n++
-		}
-		v.Comments, comments = comments[:n:n], comments[n:]
-		v.CommentCount -= min(v.CommentCount, commentsShown) - n
+		v := &views[i]
+		listed := v.leading(len(refs), func(i int) model.ID { return refs[i].Post })
+		shown := v.leading(len(comments), func(i int) model.ID { return comments[i].Post })
+		v.Comments, v.CommentCount = comments[:shown:shown], v.CommentCount-(listed-shown)
+		refs, comments = refs[listed:], comments[shown:]
 	}
 	return nil
+}
+
+// leading counts the reactions to this post at the start of a list of the given length.
+func (v *View) leading(length int, postAt func(int) model.ID) (n int) {
+	for n < length && postAt(n) == v.Row().ID {
+		n++
+	}
+	return n
 }
 
 func idOf(r model.Reaction) model.ID { return r.ID }

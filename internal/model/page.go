@@ -49,10 +49,12 @@ func Cut[T any](items []T, limit int, at func(T) Cursor) Page[T] {
 // ScanBudget bounds the rows that one page may pass over. A page that spends it comes back short.
 const ScanBudget = 2000
 
-// Fill makes a page of what keep lets through, from as many pages of fetch as that takes.
+// Fill makes a page of what keep lets through, from as many pages of fetch as that takes. It
+// looks one item ahead, so that short of its budget the cursor says nothing of what keep dropped.
 func Fill[Raw, T any](w Window, fetch func(Window) (Page[Raw], error), keep func([]Raw) ([]T, error), at func(T) Cursor) (Page[T], error) {
 	var items []T
-	for limit, scanned := w.Limit, 0; ; w.Limit = min(4*w.Limit, ScanBudget/2) {
+	limit, scanned := w.Limit, 0
+	for w.Limit++; ; w.Limit = min(4*w.Limit, ScanBudget/2) {
 		raw, err := fetch(w)
 		if err != nil {
 			return Page[T]{}, err
@@ -69,7 +71,7 @@ func Fill[Raw, T any](w Window, fetch func(Window) (Page[Raw], error), keep func
 		if len(items) > limit {
 			return Cut(items, limit, at), nil
 		}
-		if scanned += w.Limit; len(items) == limit || raw.Last() || scanned >= ScanBudget {
+		if scanned += w.Limit; raw.Last() || scanned >= ScanBudget {
 			return Page[T]{Items: items, Next: raw.Next}, nil
 		}
 		w.Cursor = raw.Next

@@ -28,7 +28,7 @@ func (n *Notifier) Badge(ctx context.Context, user model.ID) (b Badge, err error
 	if b.Dot, err = n.feed.Dot(ctx, s, marks); err != nil {
 		return b, err
 	}
-	err = n.eachUnread(ctx, user, marks, func(rows []model.Notification) (bool, error) {
+	err = n.eachUnread(ctx, user, model.MaxID, marks, func(rows []model.Notification) (bool, error) {
 		notices, err := n.visible(ctx, s, rows)
 		b.Count = min(b.Count+len(notices), maxCount)
 		return b.Count < maxCount, err

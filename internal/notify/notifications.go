@@ -129,10 +129,10 @@ func (n *Notifier) visibleLikes(ctx context.Context, s *graph.Sight, posts []acc
 	return standing, nil
 }
 
-// eachUnread visits a user's unread notifications, seen or not, in batches, until visit returns
-// false or a batch ends with one that is read.
-func (n *Notifier) eachUnread(ctx context.Context, user model.ID, marks *model.Marks, visit func([]model.Notification) (bool, error)) error {
-	for before, scanned := model.MaxID, 0; scanned < model.ScanBudget; scanned += repo.HeadRows {
+// eachUnread visits a user's unread notifications older than before, visible or not, in batches,
+// until visit returns false or a batch ends with one that is read.
+func (n *Notifier) eachUnread(ctx context.Context, user, before model.ID, marks *model.Marks, visit func([]model.Notification) (bool, error)) error {
+	for scanned := 0; scanned < model.ScanBudget; scanned += repo.HeadRows {
 		rows, err := n.repo.Notifications(ctx, user, before, repo.HeadRows)
 		if err != nil {
 			return err
@@ -161,11 +161,9 @@ func (n *Notifier) MarkRead(ctx context.Context, user, upTo model.ID) error {
 		return err
 	}
 	var read model.Marks
-	err = n.eachUnread(ctx, user, marks, func(rows []model.Notification) (bool, error) {
+	err = n.eachUnread(ctx, user, min(upTo, model.MaxID-1)+1, marks, func(rows []model.Notification) (bool, error) {
 		for _, row := range rows {
-			if row.ID <= upTo {
-				read.ReadUpTo, read.ReadDelivery = max(read.ReadUpTo, row.ID), max(read.ReadDelivery, row.Delivered)
-			}
+			read.ReadUpTo, read.ReadDelivery = max(read.ReadUpTo, row.ID), max(read.ReadDelivery, row.Delivered)
 		}
 		return true, nil
 	})
