@@ -66,6 +66,16 @@ func (r *Repo) Likes(ctx context.Context, keys []LikeKey) ([]*model.Like, error)
 	return cachedLikes.GetMany(ctx, r.cache, keys)
 }
 
+func (r *Repo) standingLikes(ctx context.Context, post model.ID, people []model.ID) (standing []model.Reaction, err error) {
+	all, err := r.Likes(ctx, model.Map(people, func(user model.ID) LikeKey { return LikeKey{post, user} }))
+	for _, like := range all {
+		if like.Stands() {
+			standing = append(standing, like.Reaction)
+		}
+	}
+	return standing, err
+}
+
 // Like has a user like a post, unless they do already.
 func (r *Repo) Like(ctx context.Context, post *model.Post, user model.ID) error {
 	return r.setLike(ctx, LikeKey{post.ID, user}, true, func(like *model.Like) (err error) {

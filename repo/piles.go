@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -113,6 +114,10 @@ func (p *pile[R]) grow(ctx context.Context, r *Repo, owner model.ID) error {
 	if rand.N(bucketRows) != 0 {
 		return nil
 	}
+	return p.roll(ctx, r, owner)
+}
+
+func (p *pile[R]) roll(ctx context.Context, r *Repo, owner model.ID) error {
 	return r.commit(ctx, outbox.Event{}, p.open(owner, model.FirstID(r.Now().Add(bucketLead))), Grants)
 }
 
@@ -170,6 +175,17 @@ func (p *pile[R]) newest(ctx context.Context, db store.Engine, starts []model.ID
 	return rows[:min(n, len(rows))], nil
 }
 
+// latest returns whole buckets, from the last one back, until it has n rows.
+func (p *pile[R]) latest(ctx context.Context, r *Repo, owner model.ID, n int) (rows []R, err error) {
+	starts, err := p.starts(ctx, r, owner)
+	for i := len(starts) - 1; err == nil && i >= 0 && len(rows) < n; i-- {
+		var more []R
+		more, err = p.Range(ctx, r.db, p.at(owner, starts[i], 0), store.Ascending, wholeBucket)
+		rows = append(rows, more...)
+	}
+	return rows, err
+}
+
 // preload warms the directories of many owners in one round, ahead of placing a row with each.
 func (p *pile[R]) preload(ctx context.Context, r *Repo, owners []model.ID) error {
 	_, err := cachedStarts.GetMany(ctx, r.cache, model.Map(owners, p.name))
@@ -179,4 +195,11 @@ func (p *pile[R]) preload(ctx context.Context, r *Repo, owners []model.ID) error
 // erase deletes rows for good.
 func (p *pile[R]) erase(rows []R) effects {
 	return effects{writes: model.Map(rows, func(row R) store.Write { return p.Delete(row, store.LastStamp) })}
+}
+
+// OpenBuckets starts a new bucket in a user's posts and notifications, and in a post's likes and
+// comments, as otherwise happens by chance. It changes no answer, so tests use it to reach the seams.
+func (r *Repo) OpenBuckets(ctx context.Context, user, post model.ID) error {
+	return errors.Join(shelves[AllPosts].roll(ctx, r, user), notifications.roll(ctx, r, user),
+		reactionLists[model.Likes].roll(ctx, r, post), reactionLists[model.Comments].roll(ctx, r, post))
 }

@@ -130,30 +130,37 @@ func (r *Repo) StoredCommentList(ctx context.Context, post model.ID, w model.Win
 	return reactionLists[model.Comments].forward(ctx, r, post, w)
 }
 
-// RecentReactions returns a post's likes and comments, or the latest 50,000 of each.
-func (r *Repo) RecentReactions(ctx context.Context, post model.ID) (all []model.Reaction, err error) {
+// likesByKey is how many likes can be looked up one by one for the price of the longest scan.
+const likesByKey = maxSampleRows / 100
+
+// ReactionsBy returns the likes and comments on a post by any of a sorted list of people. On a post
+// with more than 50,000 of either, it may find only those among the latest 50,000.
+func (r *Repo) ReactionsBy(ctx context.Context, post model.ID, people []model.ID) (found []model.Reaction, err error) {
+	if len(people) == 0 {
+		return nil, nil
+	}
 	tallies, err := sampledTallies.Get(ctx, r.cache, post)
 	if err != nil {
 		return nil, err
 	}
-	for kind, list := range reactionLists {
-		if !tallies[kind].Partial {
-			all = append(all, tallies[kind].First...)
-			continue
+	for kind, tally := range tallies {
+		rows := tally.First
+		switch {
+		case tally.Partial && model.ReactionKind(kind) == model.Likes && len(people) <= likesByKey:
+			rows, err = r.standingLikes(ctx, post, people)
+		case tally.Partial:
+			rows, err = reactionLists[kind].latest(ctx, r, post, maxSampleRows)
 		}
-		starts, err := list.starts(ctx, r, post)
 		if err != nil {
 			return nil, err
 		}
-		for i, enough := len(starts)-1, len(all)+maxSampleRows; i >= 0 && len(all) < enough; i-- {
-			rows, err := list.Range(ctx, r.db, list.at(post, starts[i], 0), store.Ascending, wholeBucket)
-			if err != nil {
-				return nil, err
+		for _, row := range rows {
+			if _, named := slices.BinarySearch(people, row.User); named {
+				found = append(found, row)
 			}
-			all = append(all, rows...)
 		}
 	}
-	return all, nil
+	return found, nil
 }
 
 // RecountReactions counts one bucket of a post's likes or comments again.

@@ -40,8 +40,9 @@ func (f *Feed) Dot(ctx context.Context, s *graph.Sight, marks *model.Marks) (lit
 		return !pulled && ref.Post >= t.horizon
 	})
 	return t.holdsAny(ctx, refs[:min(len(refs), model.ScanBudget)], func(p access.Post) bool {
-		author := p.Row().Author
-		return !p.Own() && access.Gained(p.Row(), s.ID, access.Ties{Friend: s.Friends.SinceOf(author), Follow: t.following.SinceOf(author)})
+		post := p.Row()
+		ties := access.Ties{Friend: s.Friends.SinceOf(post.Author), Follow: t.following.SinceOf(post.Author)}
+		return access.Gained(post, s.ID, ties) || post.ID.Time() > marks.SeenAt && access.Had(post, s.ID, ties)
 	})
 }
 

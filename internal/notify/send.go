@@ -48,7 +48,12 @@ func (n *Notifier) address(ctx context.Context, kind model.ReactionKind, reactio
 	if err != nil || !post.Exists() {
 		return nil, err
 	}
-	all, err := n.repo.RecentReactions(ctx, post.ID)
+	friends, err := n.repo.EdgesOf(ctx, model.Map(reactions, func(r model.Reaction) model.ID { return r.User }), model.Friend)
+	if err != nil {
+		return nil, err
+	}
+	anyonesFriends := model.Set(slices.Concat(model.Map(friends, func(e *model.Edges) []model.ID { return e.IDs })...))
+	all, err := n.repo.ReactionsBy(ctx, post.ID, anyonesFriends)
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +62,6 @@ func (n *Notifier) address(ctx context.Context, kind model.ReactionKind, reactio
 		if first := firstReaction[r.User]; first == 0 || r.ID < first {
 			firstReaction[r.User] = r.ID
 		}
-	}
-	friends, err := n.repo.EdgesOf(ctx, model.Map(reactions, func(r model.Reaction) model.ID { return r.User }), model.Friend)
-	if err != nil {
-		return nil, err
 	}
 
 	var rows []model.Notification

@@ -35,16 +35,22 @@ type Bucket struct {
 
 var _ media.Storage = (*Bucket)(nil)
 
-// Open checks that the bucket can be reached.
+// Open checks that the bucket can be reached. It lets go of idle connections when ctx ends.
 func Open(ctx context.Context, o Options) (*Bucket, error) {
 	endpoint, err := url.Parse(o.Endpoint)
 	if err != nil {
 		return nil, err
 	}
+	transport, err := minio.DefaultTransport(endpoint.Scheme == "https")
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, transport.CloseIdleConnections)
 	client, err := minio.New(endpoint.Host, &minio.Options{
 		Creds:      credentials.NewStaticV4(o.AccessKey, o.SecretKey, ""),
 		Secure:     endpoint.Scheme == "https",
 		Region:     o.Region,
+		Transport:  transport,
 		MaxRetries: 3,
 	})
 	if err != nil {
