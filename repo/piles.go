@@ -114,11 +114,11 @@ func (p *pile[R]) grow(ctx context.Context, r *Repo, owner model.ID) error {
 	if rand.N(bucketRows) != 0 {
 		return nil
 	}
-	return p.roll(ctx, r, owner)
+	return p.roll(ctx, r, owner, bucketLead)
 }
 
-func (p *pile[R]) roll(ctx context.Context, r *Repo, owner model.ID) error {
-	return r.commit(ctx, outbox.Event{}, p.open(owner, model.FirstID(r.Now().Add(bucketLead))), Grants)
+func (p *pile[R]) roll(ctx context.Context, r *Repo, owner model.ID, lead time.Duration) error {
+	return r.commit(ctx, outbox.Event{}, p.open(owner, model.FirstID(r.Now().Add(lead))), Grants)
 }
 
 func (p *pile[R]) open(owner, start model.ID) (e effects) {
@@ -198,8 +198,8 @@ func (p *pile[R]) erase(rows []R) effects {
 }
 
 // OpenBuckets starts a new bucket in a user's posts and notifications, and in a post's likes and
-// comments, as otherwise happens by chance. It changes no answer, so tests use it to reach the seams.
+// comments, as otherwise happens by chance. It is for tests of one process, to reach the seams.
 func (r *Repo) OpenBuckets(ctx context.Context, user, post model.ID) error {
-	return errors.Join(shelves[AllPosts].roll(ctx, r, user), notifications.roll(ctx, r, user),
-		reactionLists[model.Likes].roll(ctx, r, post), reactionLists[model.Comments].roll(ctx, r, post))
+	return errors.Join(shelves[AllPosts].roll(ctx, r, user, 0), notifications.roll(ctx, r, user, 0),
+		reactionLists[model.Likes].roll(ctx, r, post, 0), reactionLists[model.Comments].roll(ctx, r, post, 0))
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/kith/kith/client"
 	"github.com/kith/kith/internal/app"
@@ -19,7 +18,7 @@ import (
 )
 
 func TestListsPageAndCountAcrossBuckets(t *testing.T) {
-	EachEmpty(t, func(t *testing.T, b Backend) {
+	Each(t, func(t *testing.T, b Backend) {
 		kith, ctx := b.Start(t), t.Context()
 		author, friend := friends(t, kith)
 		stranger, post := kith.Person(t, "stranger"), publish(t, author, client.Friends)
@@ -52,7 +51,6 @@ func TestListsPageAndCountAcrossBuckets(t *testing.T) {
 				likers = append(likers, liker.ID)
 			}
 			Check(t, kith.App.Repo.OpenBuckets(ctx, model.ID(author.ID), model.ID(post)))
-			kith.StepClock(3 * time.Second)
 		}
 		kith.Drain(t)
 		slices.Sort(comments)
