@@ -82,13 +82,6 @@ func answers[Out any](h func(context.Context, *call) (Out, error)) endpoint {
 	}}
 }
 
-func encode[Out any](c *call, out *Out, err error) error {
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(c.answer.Body).Encode(out)
-}
-
 // does is an endpoint without bodies.
 func does(h func(context.Context, *call) error) endpoint { return endpoint{handle: h} }
 
