@@ -27,9 +27,9 @@ func upload(t *testing.T, p Person) client.ID {
 	return Must(p.Upload(t.Context(), "image/png", int64(len(photo)), bytes.NewReader(photo)))(t)
 }
 
-func publish(t *testing.T, p Person, kind client.AudienceKind, named ...client.ID) client.ID {
+func publish(t *testing.T, p Person, kind client.AudienceKind) client.ID {
 	t.Helper()
-	return Must(p.Publish(t.Context(), client.Draft{Text: "a post", Audience: client.Audience{Kind: kind, Users: named}}))(t).ID
+	return Must(p.Publish(t.Context(), client.Draft{Text: "a post", Audience: client.Audience{Kind: kind}}))(t).ID
 }
 
 func readdress(t *testing.T, p Person, post client.ID, kind client.AudienceKind) {
