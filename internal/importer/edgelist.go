@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,9 +28,6 @@ type edge struct {
 	from, to string
 	problem  string
 }
-
-// wholeNumber allows the zero decimals that spreadsheets add.
-var wholeNumber = regexp.MustCompile(`^(\d+)(?:[.,]0{1,2})?$`)
 
 // The words by which headers name the two ends, without digits, punctuation or a final "id".
 var (
@@ -83,7 +79,7 @@ func filled(r row) (columns []int) {
 func isNumeric(r row) bool {
 	numbers, words := 0, 0
 	for _, i := range filled(r) {
-		if !wholeNumber.MatchString(r.cells[i]) {
+		if !isNumber(r.cells[i]) {
 			words++
 		} else if numbers++; numbers == 2 {
 			return words <= 1
@@ -95,7 +91,7 @@ func isNumeric(r row) bool {
 // firstEdge skips titles, which have another shape than the rows below, and then a header.
 func (l *EdgeList) firstEdge(sample []row) int {
 	for _, r := range sample {
-		if columns := filled(r); len(columns) > 0 && wholeNumber.MatchString(r.cells[columns[0]]) && isNumeric(r) {
+		if columns := filled(r); len(columns) > 0 && isNumber(r.cells[columns[0]]) && isNumeric(r) {
 			break
 		}
 		if isHeader(r, sample) {
@@ -169,10 +165,10 @@ func (l *EdgeList) next() (edge, bool) {
 	e.from, e.to = r.cells[l.from], r.cells[l.to]
 	if l.numeric {
 		for _, node := range []*string{&e.from, &e.to} {
-			if digits := wholeNumber.FindStringSubmatch(*node); digits != nil {
-				*node = digits[1]
+			if digits, problem := digitsOf(*node); problem == "" {
+				*node = digits
 			} else {
-				e.problem = fmt.Sprintf("%.60q is not a whole number, as the other ids are", *node)
+				e.problem = fmt.Sprintf("%.60q %s", *node, problem)
 			}
 		}
 	}

@@ -59,6 +59,13 @@ func TestEverySpellingOfAFileHasTheSameEdges(t *testing.T) {
 	}
 }
 
+func TestNumbersMayBeGrouped(t *testing.T) {
+	const file = "1,045;2\u00a0000\n1.234.567;１２\n007;1'001\n"
+	if got, want := describe(file), "1045>2000 1234567>12 007>1001"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestNodesMayBeWords(t *testing.T) {
 	for file, want := range map[string]string{
 		"ada bob\nbob cy\n":                                "ada>bob bob>cy",
@@ -76,7 +83,8 @@ func TestNodesMayBeWords(t *testing.T) {
 
 func TestBadLinesAreReportedByNumberAndTheRestIsRead(t *testing.T) {
 	for file, want := range map[string]string{
-		"1 2\n\n3\n4 five\n1,045 7\n1.5 2\n6 7\n8 9\n": "1>2 !3 !4 !5 !6 6>7 8>9",
+		"1 2\n\n3\n4 five\n1,000 7\n1.5 2\n6 7\n8 9\n": "1>2 !3 !4 !5 !6 6>7 8>9",
+		"a,b\n1.2E+04,2.5E+04\n":                       "!2",
 		"1 2\nuser friend\n3 4\n":                      "1>2 !2 3>4",
 	} {
 		if got := describe(file); got != want {
