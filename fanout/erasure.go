@@ -35,7 +35,8 @@ func (w *Worker) erasures() []erasure {
 			return w.Repo.EdgeRows(ctx, user, tie, window)
 		}))
 	}
-	return append(steps, w.severing(w.Repo.Followers), w.erasePosts, w.eraseDependents, w.Repo.EraseNotifications, w.eraseSessions, w.eraseSettings)
+	return append(steps, w.severing(w.Repo.Followers), w.erasePosts, w.eraseDependents, w.Repo.EraseNotifications, w.eraseSessions, w.eraseSettings,
+		w.Repo.EraseMessages, w.Repo.EraseMemberships)
 }
 
 // eraseUser runs steps until one has more to do, and queues the rest.
@@ -108,6 +109,9 @@ func (w *Worker) eraseSessions(ctx context.Context, user model.ID, window model.
 
 func (w *Worker) eraseSettings(ctx context.Context, user model.ID, _ model.Window) (model.Cursor, error) {
 	if err := w.Repo.EraseMarks(ctx, user); err != nil {
+		return model.Cursor{}, err
+	}
+	if err := w.Repo.EraseVisits(ctx, user); err != nil {
 		return model.Cursor{}, err
 	}
 	circles, err := w.Repo.Circles(ctx, user)

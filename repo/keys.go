@@ -34,6 +34,7 @@ const (
 	marksKey
 	secondDegreeKey
 	presenceKey
+	memberKey
 )
 
 func (k keyKind) of(id model.ID) cache.Key { return cache.Key{Kind: int64(k), A: id} }

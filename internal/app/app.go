@@ -63,6 +63,9 @@ type App struct {
 	// bus is nil in embedded mode, where the relay hands events straight to handle.
 	bus    *kafka.Bus
 	handle outbox.Handler
+	// redis is nil in embedded mode, and throttle is nil if rate limits are off.
+	redis    *redis.Client
+	throttle cache.Counters
 
 	closers []func() error
 }
@@ -132,7 +135,7 @@ func (a *App) openCache(ctx context.Context, clock model.Clock) (cache.Counters,
 	if err != nil {
 		return nil, err
 	}
-	a.closers = append(a.closers, shared.Close)
+	a.redis, a.closers = shared, append(a.closers, shared.Close)
 	a.cache = cache.New(a.DB, shared, a.cfg.CacheSize)
 	return shared, shared.Listen(a.cache)
 }
@@ -146,13 +149,13 @@ func (a *App) openStorage(ctx context.Context) (media.Storage, error) {
 }
 
 func (a *App) build(counters cache.Counters, storage media.Storage) {
-	cfg, throttling := &a.cfg, counters
-	if !cfg.Ratelimit.Enabled {
-		throttling = nil
+	cfg := &a.cfg
+	if cfg.Ratelimit.Enabled {
+		a.throttle = counters
 	}
 	a.Repo = repo.New(a.DB, a.cache, a.outbox, &cfg.Limits)
 	a.Hasher = account.NewHasher(cfg.Passwords.Memory, cfg.Passwords.Concurrency)
-	a.Accounts = account.New(a.Repo, a.Hasher, throttling, account.Options{
+	a.Accounts = account.New(a.Repo, a.Hasher, a.throttle, account.Options{
 		SessionLifetime: cfg.Sessions.Lifetime, SingleDevice: cfg.Sessions.SingleDevice, PhoneRegion: cfg.PhoneRegion,
 	})
 	a.Graph = graph.New(a.Repo)

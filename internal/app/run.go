@@ -16,13 +16,13 @@ import (
 )
 
 // Roles are what a process does besides relaying its own changes.
-type Roles struct{ API, Worker bool }
+type Roles struct{ API, Worker, Chat bool }
 
 // AllRoles are those of a process that is all of Kith.
-var AllRoles = Roles{API: true, Worker: true}
+var AllRoles = Roles{API: true, Worker: true, Chat: true}
 
 // Addresses are where a process listens. Those of roles that it lacks are empty.
-type Addresses struct{ HTTP, Ops string }
+type Addresses struct{ HTTP, Chat, Ops string }
 
 const (
 	// drainTime is longer than any request may take.
@@ -48,14 +48,25 @@ func (a *App) Run(ctx context.Context, roles Roles, ready func(Addresses)) error
 
 func (a *App) start(ctx context.Context, tasks *errgroup.Group, roles Roles) (addrs Addresses, err error) {
 	metrics := a.newMetrics()
+	cfg := &a.cfg
+	options := httpapi.Options{
+		AdminKey: cfg.AdminKey, PublicURL: cfg.PublicURL, TrustedProxies: cfg.TrustedProxies,
+		RateLimits: httpapi.RateLimits(cfg.Ratelimit), MaxInFlight: cfg.MaxInFlight, Log: a.env.Log, Metrics: metrics,
+	}
+	var handler http.Handler
+	if roles.Chat {
+		if options.Chat, addrs.Chat, err = a.startChat(ctx, tasks, metrics); err != nil {
+			return addrs, err
+		}
+		handler = httpapi.ChatOnly(options)
+	}
 	if roles.API {
-		cfg := &a.cfg
-		api := httpapi.New(a.Services, httpapi.Options{
-			AdminKey: cfg.AdminKey, PublicURL: cfg.PublicURL, TrustedProxies: cfg.TrustedProxies,
-			RateLimits: httpapi.RateLimits(cfg.Ratelimit), MaxInFlight: cfg.MaxInFlight, Log: a.env.Log, Metrics: metrics,
-		})
+		api := httpapi.New(a.Services, options)
 		context.AfterFunc(ctx, api.Drain)
-		if addrs.HTTP, err = a.listen(ctx, tasks, "--http", cfg.HTTP, api); err != nil {
+		handler = api
+	}
+	if handler != nil {
+		if addrs.HTTP, err = a.listen(ctx, tasks, "--http", cfg.HTTP, handler); err != nil {
 			return addrs, err
 		}
 	}
@@ -75,11 +86,20 @@ func (a *App) start(ctx context.Context, tasks *errgroup.Group, roles Roles) (ad
 	return addrs, err
 }
 
-// listen serves handler until ctx ends, and returns the address that it got.
-func (a *App) listen(ctx context.Context, tasks *errgroup.Group, flag, addr string, handler http.Handler) (string, error) {
+// bind listens at the address that a flag or a variable gives.
+func bind(ctx context.Context, setting, addr string) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {
-		return "", fmt.Errorf("%w: choose another address with %s", err, flag)
+		return nil, fmt.Errorf("%w: choose another address with %s", err, setting)
+	}
+	return listener, nil
+}
+
+// listen serves handler until ctx ends, and returns the address that it got.
+func (a *App) listen(ctx context.Context, tasks *errgroup.Group, flag, addr string, handler http.Handler) (string, error) {
+	listener, err := bind(ctx, flag, addr)
+	if err != nil {
+		return "", err
 	}
 	server := &http.Server{
 		Handler:           handler,

@@ -19,33 +19,43 @@ func serveCommand() *cobra.Command {
 // Service is the command that runs some roles until it is told to stop.
 func Service(name, summary string, roles app.Roles) *cobra.Command {
 	command, defaults := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}, config.Default()
-	command.Flags().String("http", defaults.HTTP, "the `address` of the API")
+	command.Flags().String("http", defaults.HTTP, "the `address` of the API, and of chat over WebSocket")
+	if roles.Chat {
+		command.Flags().String("chat", defaults.Chat.Addr, "the `address` of chat over TCP")
+	}
 	command.Flags().String("ops", defaults.Ops, "the `address` of /healthz, /readyz and /metrics")
 	return configured(command, func(command *cobra.Command, cfg config.Config, env app.Environment) error {
 		if cfg.Embedded() && roles != app.AllRoles {
 			return errors.New("a separate service needs KITH_CASSANDRA_HOSTS, KITH_REDIS_ADDRS and KITH_KAFKA_BROKERS: without servers, run `kith serve`")
 		}
+		// The flag can't share its setting's name, since chat is a whole section.
+		if flag := command.Flags().Lookup("chat"); flag != nil && flag.Changed {
+			cfg.Chat.Addr = flag.Value.String()
+		}
 		kith, err := app.Open(command.Context(), cfg, env)
 		if err != nil {
 			return err
 		}
-		err = kith.Run(command.Context(), roles, func(addrs app.Addresses) { greet(command.OutOrStdout(), &cfg, addrs) })
+		err = kith.Run(command.Context(), roles, func(addrs app.Addresses) { greet(command.OutOrStdout(), &cfg, roles, addrs) })
 		return errors.Join(err, kith.Close())
 	})
 }
 
-func greet(out io.Writer, cfg *config.Config, addrs app.Addresses) {
+func greet(out io.Writer, cfg *config.Config, roles app.Roles, addrs app.Addresses) {
 	var b strings.Builder
 	if cfg.Embedded() {
 		fmt.Fprintf(&b, "Kith is running, with its data in %s.\n", cfg.Data)
 	} else {
 		fmt.Fprintf(&b, "Kith is running, on the Cassandra keyspace %s.\n", cfg.Cassandra.Keyspace)
 	}
-	if addrs.HTTP != "" {
+	if roles.API {
 		fmt.Fprintf(&b, "  API   http://%s (described at /openapi.json)\n", addrs.HTTP)
 	}
+	if roles.Chat {
+		fmt.Fprintf(&b, "  Chat  %s (JSON lines over TCP), and ws://%s/v1/chat\n", addrs.Chat, addrs.HTTP)
+	}
 	fmt.Fprintf(&b, "  Ops   http://%s (/healthz, /readyz, /metrics)\n", addrs.Ops)
-	if addrs.HTTP != "" {
+	if roles.API {
 		fmt.Fprintf(&b, "Sign up:\n  curl %s/v1/users -d '{\"username\": \"ada\", \"password\": \"choose your own\"}'\n", addrs.HTTP)
 	}
 	fmt.Fprint(out, b.String())

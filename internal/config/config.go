@@ -61,7 +61,24 @@ type Config struct {
 		Enabled             bool
 		PerUser, PerAddress int
 	}
+	Chat   Chat
 	Limits model.Limits
+	// LIMITS holds more of the section limits, since a setting's name has no case.
+	LIMITS model.ChatLimits
+}
+
+// Chat is the settings of chat. docs/chat.md explains them.
+type Chat struct {
+	Addr string
+	TLS  struct{ Cert, Key string }
+	// Peer is where other nodes are heard, and Advertise is how they dial that, if it differs.
+	Peer, Advertise string
+
+	Guests, OpenDMs                  bool
+	Retention, GuestLifetime, Lapse  time.Duration
+	IdleTimeout, RoomIdle            time.Duration
+	MaxConnections, MaxDevices, Rate int
+	QueueBytes                       model.Bytes
 }
 
 // Default returns the settings of a Kith that is given none. A number whose default is not zero
@@ -76,6 +93,11 @@ func Default() Config {
 			PostLength: 10_000, CommentLength: 2000, ReplyDepth: 500, MediaPerPost: 9,
 			PhotoBytes: 25 << 20, VideoBytes: 500 << 20, BodyBytes: 1 << 20,
 		},
+	}
+	c.LIMITS = model.ChatLimits{RoomMembers: 5000, Rooms: 10_000, MessageLength: 4000, FrameBytes: 64 << 10}
+	c.Chat = Chat{
+		Addr: "127.0.0.1:7070", Peer: "127.0.0.1:0", GuestLifetime: model.Day, Lapse: 30 * model.Day,
+		IdleTimeout: 5 * time.Minute, RoomIdle: time.Minute, MaxConnections: 100_000, MaxDevices: 16, Rate: 20, QueueBytes: 1 << 20,
 	}
 	c.Cassandra.Keyspace = "kith"
 	c.Kafka.Partitions = 12
@@ -115,6 +137,9 @@ func (c *Config) check() error {
 	const hostPort = "must be a host and a port, such as 127.0.0.1:8080"
 	require(areAddresses(c.HTTP), "http", hostPort)
 	require(areAddresses(c.Ops), "ops", hostPort)
+	require(areAddresses(c.Chat.Addr), "chat.addr", hostPort)
+	require(areAddresses(c.Chat.Peer), "chat.peer", hostPort)
+	require(c.Chat.Advertise == "" || areAddresses(c.Chat.Advertise), "chat.advertise", hostPort)
 	require(areAddresses(c.Redis.Addrs...), "redis.addrs", hostPort)
 	require(areAddresses(c.Kafka.Brokers...), "kafka.brokers", hostPort)
 
@@ -128,11 +153,14 @@ func (c *Config) check() error {
 	require(keyspaceName.MatchString(c.Cassandra.Keyspace), "cassandra.keyspace", "must be up to 48 lower-case letters, digits and _, starting with a letter")
 	require(namespaceName.MatchString(c.Namespace), "namespace", `must be up to 100 letters, digits, "_", "." and "-"`)
 	require(regionCode.MatchString(c.PhoneRegion), "phone_region", "must be a country's two capital letters, such as US")
+	require((c.Chat.TLS.Cert == "") == (c.Chat.TLS.Key == ""), "chat.tls.cert", "must be set together with KITH_CHAT_TLS_KEY")
+	require(c.LIMITS.FrameBytes >= 1<<10 && c.LIMITS.FrameBytes <= 1<<20, "limits.frame_bytes", "must be from 1KiB to 1MiB")
 	require(c.CacheSize >= 1<<20, "cache_size", "must be at least 1MiB")
 	require(c.Passwords.Memory >= 8<<10 && c.Passwords.Memory <= 1<<30, "passwords.memory", "must be from 8KiB to 1GiB")
 	for name, limit := range map[string]int{
 		"friends": c.Limits.Friends, "follows": c.Limits.Follows, "requests": c.Limits.Requests,
 		"blocks": c.Limits.Blocks, "mutes": c.Limits.Mutes, "hidden": c.Limits.Hidden,
+		"room_members": c.LIMITS.RoomMembers, "rooms": c.LIMITS.Rooms,
 	} {
 		require(limit <= longestList, "limits."+name, fmt.Sprint("must be at most ", longestList))
 	}

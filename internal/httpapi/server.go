@@ -18,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/kith/kith/internal/account"
+	"github.com/kith/kith/internal/chat"
 	"github.com/kith/kith/internal/feed"
 	"github.com/kith/kith/internal/graph"
 	"github.com/kith/kith/internal/media"
@@ -53,8 +54,10 @@ type Options struct {
 	RateLimits     RateLimits
 	// MaxInFlight is the number of requests under way past which more are refused with 503.
 	MaxInFlight int
-	Log         *slog.Logger
-	Metrics     prometheus.Registerer
+	// Chat is nil if another service has that role.
+	Chat    *chat.Server
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
 }
 
 // A Server is an [http.Handler] of the whole API.
@@ -103,6 +106,7 @@ func New(services Services, options Options) *Server {
 		s.HandleFunc(r.pattern, func(w http.ResponseWriter, req *http.Request) { s.serve(r, w, req) })
 	}
 	s.HandleFunc("GET /openapi.json", spec.handler())
+	s.routeChat()
 	s.HandleFunc("/", s.unrouted)
 	return s
 }

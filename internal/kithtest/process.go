@@ -2,6 +2,7 @@ package kithtest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -43,7 +44,7 @@ type Process struct {
 func (b Backend) Spawn(t testing.TB, binary string, args ...string) *Process {
 	t.Helper()
 	p := &Process{command: exec.CommandContext(context.Background(), filepath.Join(Must(binaries())(t), binary), args...), exited: make(chan struct{})}
-	p.command.Env, p.command.Stdout, p.command.Stderr = b.variables(), p, p
+	p.command.Env, p.command.Stdout, p.command.Stderr = b.anyChatPort().variables(), p, p
 	Check(t, p.command.Start())
 	go func() {
 		defer close(p.exited)
@@ -72,7 +73,7 @@ func (b Backend) Serve(t testing.TB, binary string, args ...string) *Process {
 	t.Helper()
 	p := b.Spawn(t, binary, args...)
 	address := func(label string) string {
-		if match := regexp.MustCompile(label + ` +(?:\w+://)?(\S+) `).FindStringSubmatch(p.Output()); match != nil {
+		if match := regexp.MustCompile(label + ` *(?:\w+://)?([^\s/]+:\d+)[ /]`).FindStringSubmatch(p.Output()); match != nil {
 			return match[1]
 		}
 		return ""
@@ -85,7 +86,7 @@ func (b Backend) Serve(t testing.TB, binary string, args ...string) *Process {
 		}
 		return address("Ops") != ""
 	})
-	p.API = newAPI(app.Addresses{HTTP: address("API"), Ops: address("Ops")})
+	p.API = newAPI(app.Addresses{HTTP: cmp.Or(address("API"), address("ws://")), Chat: address("Chat"), Ops: address("Ops")})
 	return p
 }
 

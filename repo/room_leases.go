@@ -1,0 +1,24 @@
+package repo
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/kith/kith/repo/store"
+)
+
+// RoomLease returns the lease on one shard of the rooms.
+func (r *Repo) RoomLease(ctx context.Context, shard int) (store.Lease, error) {
+	return store.Leases.Get(ctx, r.db, store.Lease{Name: "chat/" + strconv.Itoa(shard)})
+}
+
+// HoldRoomLease is [store.Hold].
+func (r *Repo) HoldRoomLease(ctx context.Context, lease store.Lease, term time.Duration) (store.Tenure, bool, error) {
+	return store.Hold(ctx, r.db, lease, r.Now(), term)
+}
+
+// ReleaseRoomLease is [store.Release].
+func (r *Repo) ReleaseRoomLease(ctx context.Context, lease store.Lease) error {
+	return store.Release(ctx, r.db, lease, r.Now())
+}
