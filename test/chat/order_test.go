@@ -111,7 +111,7 @@ func TestOneOrderThroughCutsAKillAndAFlush(t *testing.T) {
 			if <-acked; n == cap(acked)/3 {
 				strike()
 			} else if n%20 == 0 {
-				proxy := proxies[random.N(len(proxies))]
+				proxy := proxies[random.IntN(len(proxies))]
 				proxy.SetCut(true)
 				proxy.SetCut(false)
 			}
