@@ -138,7 +138,7 @@ func (c *conn) readAll() *model.Error {
 func (c *conn) writeAll() {
 	defer c.transport.hangUp()
 	var spare [][]byte
-	for {
+	for barred := false; ; {
 		select {
 		case <-c.watch.Changed():
 			c.watch.Reset()
@@ -148,9 +148,11 @@ func (c *conn) writeAll() {
 		}
 		chunks, last := c.queue.take(spare)
 		// The watch alone could be a moment late, and a logout must not be.
-		if !last && !c.checkSession(c.ctx) {
+		if barred = barred || !last && !c.checkSession(c.ctx); barred && !last {
 			spare = nil
 			continue
+		} else if barred {
+			chunks = chunks[len(chunks)-1:] // anything but the bye would follow a gap
 		}
 		if err := c.transport.write(chunks); err != nil {
 			c.end(nil)
