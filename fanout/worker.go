@@ -130,7 +130,7 @@ func (w *Worker) deleted(ctx context.Context, ids []model.ID) (map[model.ID]bool
 	users, err := w.Repo.Users(ctx, ids)
 	gone := map[model.ID]bool{}
 	for _, user := range users {
-		if !user.Exists() {
+		if user.Deleted() {
 			gone[user.ID] = true
 		}
 	}

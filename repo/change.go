@@ -23,8 +23,8 @@ type change[R any] struct {
 	// settle brings every derived row and cache up to the given row.
 	settle func(context.Context, *R) error
 
-	// payload, if set, returns what the relay needs besides the row.
-	payload func(before, after *R) []byte
+	// plan, if set, returns what the relay needs besides the row.
+	plan func(before, after *R) plan
 	// reserve, if set, takes what the new row needs from other rows, or refuses the change. What
 	// it takes is void once the row has passed before's version without using it.
 	reserve func(ctx context.Context, before, after *R) error
@@ -73,11 +73,11 @@ func (c change[R]) repeat(ctx context.Context, r *Repo, access Access, row *R, r
 func (c change[R]) attempt(ctx context.Context, r *Repo, access Access, before, after *R) (decided bool, err error) {
 	base := *c.table.Rev(before)
 	c.event.Base = base.Version
-	var payload []byte
-	if c.payload != nil {
-		payload = c.payload(before, after)
+	var p plan
+	if c.plan != nil {
+		p = c.plan(before, after)
 	}
-	intent, err := r.outbox.Intend(ctx, c.event, payload)
+	intent, err := r.intend(ctx, c.event, p)
 	if err != nil {
 		return false, err
 	}

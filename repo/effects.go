@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo/cache"
 	"github.com/kith/kith/repo/outbox"
 	"github.com/kith/kith/repo/store"
@@ -21,9 +22,24 @@ func (e *effects) write(writes ...store.Write) { e.writes = append(e.writes, wri
 
 func (e *effects) outdate(keys ...cache.Key) { e.stale = append(e.stale, keys...) }
 
-func effectsFields(s *store.Section, e *effects) {
-	store.Each(s, &e.writes, store.WriteFields)
-	store.Each(s, &e.stale, cache.KeyFields)
+// A plan is an intent's payload: what the relay needs besides the event.
+type plan struct {
+	// forward says to apply the effects. Otherwise the event names a deciding row to fence.
+	forward bool
+	effects
+	// names are those that a change of a user may have claimed or given up.
+	names []model.Name
+}
+
+func planFields(s *store.Section, p *plan) {
+	store.Bool(s, "forward", &p.forward)
+	store.Each(s, &p.writes, store.WriteFields)
+	store.Each(s, &p.stale, cache.KeyFields)
+	nameList(s, &p.names)
+}
+
+func (r *Repo) intend(ctx context.Context, event outbox.Event, p plan) (*outbox.Pending, error) {
+	return r.outbox.Intend(ctx, event, store.Marshal(&p, planFields))
 }
 
 func (r *Repo) apply(ctx context.Context, e effects) error {
@@ -46,7 +62,7 @@ const (
 // commit makes a change that no rival can invalidate. Its intent carries its effects, so the relay
 // rolls it forward.
 func (r *Repo) commit(ctx context.Context, event outbox.Event, e effects, access Access) error {
-	intent, err := r.outbox.Intend(ctx, event, store.Marshal(&e, effectsFields))
+	intent, err := r.intend(ctx, event, plan{forward: true, effects: e})
 	if err != nil {
 		return err
 	}
@@ -81,15 +97,15 @@ func (r *Repo) Enqueue(ctx context.Context, job outbox.Event) error {
 
 // Settle finishes or undoes the change behind an intent that its writer left.
 func (r *Repo) Settle(ctx context.Context, intent outbox.Intent) error {
-	var e effects
+	var p plan
+	if err := store.Unmarshal(intent.Payload, &p, planFields); err != nil {
+		return err
+	}
 	switch event := intent.Event; {
+	case p.forward:
+		return r.apply(ctx, p.effects)
 	case event.Kind == outbox.UserChanged:
-		return r.recoverUser(ctx, event, intent.Payload)
-	case len(intent.Payload) > 0:
-		if err := store.Unmarshal(intent.Payload, &e, effectsFields); err != nil {
-			return err
-		}
-		return r.apply(ctx, e)
+		return r.userChange(event.Subject, &p.names).undo(ctx, r, event.Base)
 	case event.Kind == outbox.PairChanged:
 		return r.pairChange(event.Object, event.Subject).undo(ctx, r, event.Base)
 	case event.Kind == outbox.PostChanged:

@@ -61,13 +61,13 @@ func (r *Repo) Credentials(ctx context.Context, id model.ID) (model.User, error)
 func (r *Repo) EditUser(ctx context.Context, id model.ID, access Access, edit Edit[model.User]) (model.User, error) {
 	var touched []model.Name
 	c := r.userChange(id, &touched)
-	c.payload = func(before, after *model.User) []byte {
+	c.plan = func(before, after *model.User) plan {
 		for kind, old := range before.Names {
 			if name := after.Names[kind]; name != old {
 				touched = appendName(appendName(touched, kind, old), kind, name)
 			}
 		}
-		return store.Marshal(&touched, nameList)
+		return plan{names: touched}
 	}
 	c.reserve = r.claimNames
 	return c.run(ctx, r, access, edit)
@@ -95,12 +95,4 @@ func (r *Repo) userChange(id model.ID, touched *[]model.Name) change[model.User]
 			return r.cache.Invalidate(ctx, stale)
 		},
 	}
-}
-
-func (r *Repo) recoverUser(ctx context.Context, event outbox.Event, payload []byte) error {
-	var touched []model.Name
-	if err := store.Unmarshal(payload, &touched, nameList); err != nil {
-		return err
-	}
-	return r.userChange(event.Subject, &touched).undo(ctx, r, event.Base)
 }

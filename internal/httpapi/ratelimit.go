@@ -25,38 +25,32 @@ const (
 )
 
 type limiter struct {
-	RateLimits
-	users     *otter.Cache[model.ID, *rate.Limiter]
-	addresses *otter.Cache[netip.Addr, *rate.Limiter]
+	allowUser    func(model.ID) error
+	allowAddress func(netip.Addr) error
 }
 
 func newLimiter(limits RateLimits) *limiter {
 	return &limiter{
-		limits,
-		otter.Must(&otter.Options[model.ID, *rate.Limiter]{MaximumSize: bucketsKept}),
-		otter.Must(&otter.Options[netip.Addr, *rate.Limiter]{MaximumSize: bucketsKept}),
+		allowEach[model.ID](limits.Enabled, limits.PerUser, "user"),
+		allowEach[netip.Addr](limits.Enabled, limits.PerAddress, "address"),
 	}
 }
 
-func (l *limiter) allowUser(user model.ID) error {
-	return allow(l.Enabled, l.users, user, l.PerUser, "user")
-}
-
-func (l *limiter) allowAddress(addr netip.Addr) error {
-	return allow(l.Enabled, l.addresses, addr, l.PerAddress, "address")
-}
-
-func allow[K comparable](enabled bool, buckets *otter.Cache[K, *rate.Limiter], key K, perSecond int, per string) error {
+// allowEach returns a check that keeps a token bucket for each key.
+func allowEach[K comparable](enabled bool, perSecond int, per string) func(K) error {
 	if !enabled {
-		return nil
+		return func(K) error { return nil }
 	}
-	bucket, _ := buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) {
-		return rate.NewLimiter(rate.Limit(perSecond), perSecond*burstSeconds), false
-	})
-	if bucket.Allow() {
-		return nil
-	}
+	buckets := otter.Must(&otter.Options[K, *rate.Limiter]{MaximumSize: bucketsKept})
 	refusal := model.RateLimited.Errorf("too many requests: the limit is %d a second for each %s", perSecond, per)
 	refusal.RetryAfter = time.Second
-	return refusal
+	return func(key K) error {
+		bucket, _ := buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) {
+			return rate.NewLimiter(rate.Limit(perSecond), perSecond*burstSeconds), false
+		})
+		if bucket.Allow() {
+			return nil
+		}
+		return refusal
+	}
 }

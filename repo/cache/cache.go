@@ -60,7 +60,7 @@ type Shared interface {
 type Cache struct {
 	db     store.Engine
 	shared Shared
-	memory *otter.Cache[Key, entry]
+	memory memory
 
 	started      time.Time
 	trustedUntil atomic.Int64 // since started
@@ -71,6 +71,15 @@ type Cache struct {
 
 	// Answers counts the keys that each tier has answered.
 	Answers struct{ Memory, Shared, Store atomic.Int64 }
+}
+
+// memory is an otter cache. With that type in a field, each package that imports this one would
+// compile all of otter's generic code again, for seconds.
+type memory interface {
+	GetIfPresent(Key) (entry, bool)
+	Set(Key, entry) (entry, bool)
+	Invalidate(Key) (entry, bool)
+	InvalidateAll()
 }
 
 type entry struct {

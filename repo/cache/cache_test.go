@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/maypok86/otter/v2"
+
 	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo/store"
 )
@@ -95,7 +97,8 @@ func TestMemoryStaysWithinItsSize(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if c.memory.CleanUp(); c.memory.WeightedSize() > size {
-		t.Errorf("it holds %d bytes", c.memory.WeightedSize())
+	memory := c.memory.(*otter.Cache[Key, entry])
+	if memory.CleanUp(); memory.WeightedSize() > size {
+		t.Errorf("it holds %d bytes", memory.WeightedSize())
 	}
 }
