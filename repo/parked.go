@@ -2,8 +2,8 @@ package repo
 
 import (
 	"context"
+	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo/outbox"
@@ -18,10 +18,7 @@ type parkedEvent struct {
 	Cause string
 }
 
-const (
-	parkedShards = 16
-	parkedBatch  = 500
-)
+const parkedShards = 16
 
 var parked = store.Plain("parked_events", func(c *store.Columns, p *parkedEvent) {
 	store.Int(c.Partition, "shard", &p.Shard)
@@ -40,42 +37,28 @@ func (r *Repo) Park(ctx context.Context, event outbox.Event, cause error) error 
 	return r.db.Write(ctx, []store.Write{parked.Put(row, id.Time())})
 }
 
-// eachParked visits the events that were parked before the call.
-func (r *Repo) eachParked(ctx context.Context, visit func(context.Context, []parkedEvent) error) error {
-	newest := model.FirstID(r.Now().Add(store.MaxSkew))
-	return store.Spread(ctx, indices(make([]struct{}, parkedShards)), readsInFlight, func(ctx context.Context, shard int) error {
-		for from := (parkedEvent{Shard: shard, ID: newest}); ; {
-			rows, err := parked.Range(ctx, r.db, from, store.Descending, parkedBatch)
-			if err != nil || len(rows) == 0 {
-				return err
-			}
-			if err := visit(ctx, rows); err != nil || len(rows) < parkedBatch {
-				return err
-			}
-			from = rows[len(rows)-1]
-		}
-	})
+func (r *Repo) allParked(ctx context.Context) ([]parkedEvent, error) {
+	keys := make([]parkedEvent, parkedShards)
+	for shard := range keys {
+		keys[shard].Shard = shard
+	}
+	shards, err := parked.Partitions(ctx, r.db, keys)
+	return slices.Concat(shards...), err
 }
 
 // CountParked returns the number of parked events.
 func (r *Repo) CountParked(ctx context.Context) (int, error) {
-	var count atomic.Int64
-	err := r.eachParked(ctx, func(_ context.Context, rows []parkedEvent) error {
-		count.Add(int64(len(rows)))
-		return nil
-	})
-	return int(count.Load()), err
+	all, err := r.allParked(ctx)
+	return len(all), err
 }
 
 // ReplayParked hands every parked event to the workers again.
 func (r *Repo) ReplayParked(ctx context.Context) error {
-	return r.eachParked(ctx, func(ctx context.Context, rows []parkedEvent) error {
-		for _, row := range rows {
-			unpark := effects{writes: []store.Write{parked.Delete(row, store.LastStamp)}}
-			if err := r.commit(ctx, row.Event, unpark, Grants); err != nil {
-				return err
-			}
-		}
-		return nil
+	all, err := r.allParked(ctx)
+	if err != nil {
+		return err
+	}
+	return store.Spread(ctx, all, readsInFlight, func(ctx context.Context, row parkedEvent) error {
+		return r.commit(ctx, row.Event, effects{writes: []store.Write{parked.Delete(row, store.LastStamp)}}, Grants)
 	})
 }

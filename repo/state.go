@@ -31,7 +31,7 @@ type State struct {
 	Created model.Time
 	// Identity tells this store from any other that has used the same Redis.
 	Identity string
-	// Secret signs the URLs of media.
+	// Secret signs the URLs of media, encrypts cursors, and authenticates chat nodes to each other.
 	Secret []byte
 }
 

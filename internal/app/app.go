@@ -163,7 +163,7 @@ func (a *App) build(counters cache.Counters, storage media.Storage) {
 	a.Media = media.New(a.Repo, storage)
 	a.Feed = feed.New(a.Repo, a.Graph, a.Media, cfg.PullAbove)
 	a.Notifier = notify.New(a.Repo, a.Graph, a.Feed)
-	a.Backlog = a.backlog
+	a.Backlog, a.Secret = a.backlog, a.state.Secret
 
 	worker := &fanout.Worker{Repo: a.Repo, Graph: a.Graph, Feed: a.Feed, Notifier: a.Notifier, Media: a.Media, Log: a.env.Log}
 	if a.handle = worker.Handle; a.env.WrapHandler != nil {

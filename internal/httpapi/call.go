@@ -37,6 +37,7 @@ type call struct {
 	window    model.Window
 	ids       []model.ID
 	body      []byte
+	cursors   cursors
 
 	answer answer
 }
@@ -53,7 +54,7 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 func (s *Server) serve(route *route, w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	c := &call{w: w, r: r, answer: answer{Status: route.status, Body: buffers.Get().(*bytes.Buffer)}}
+	c := &call{w: w, r: r, cursors: s.cursors, answer: answer{Status: route.status, Body: buffers.Get().(*bytes.Buffer)}}
 	if err := s.run(route, c); err != nil {
 		s.refuse(c, err)
 	} else if route.etag {

@@ -67,9 +67,10 @@ func TestSpeltOutShapesAgreeWithTheirTags(t *testing.T) {
 }
 
 func FuzzCursor(f *testing.F) {
-	f.Add(encodeCursor(model.Cursor{Group: 1, ID: model.MaxID}, "/v1/me/friends"))
+	cursors := newCursors(nil)
+	f.Add(cursors.encode(model.Cursor{Group: 1, ID: model.MaxID}, "/v1/me/friends"))
 	f.Fuzz(func(t *testing.T, text string) {
-		if cursor, err := decodeCursor(text, "/v1/me/friends"); err == nil && encodeCursor(cursor, "/v1/me/friends") != text {
+		if cursor, err := cursors.decode(text, "/v1/me/friends"); err == nil && cursors.encode(cursor, "/v1/me/friends") != text {
 			t.Fatalf("%q was taken for %v", text, cursor)
 		}
 	})

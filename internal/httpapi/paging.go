@@ -1,6 +1,9 @@
 package httpapi
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
 	"hash/crc32"
@@ -20,7 +23,7 @@ type List[T any] struct {
 func listOf[T, Row any](c *call, page model.Page[Row], shape func(Row) T) List[T] {
 	list := List[T]{Items: model.Map(page.Items, shape)}
 	if !page.Last() {
-		list.Next = new(encodeCursor(page.Next, c.r.URL.Path))
+		list.Next = new(c.cursors.encode(page.Next, c.r.URL.Path))
 	}
 	return list
 }
@@ -37,22 +40,32 @@ func (c *call) parseWindow(maxLimit int) (w model.Window, err error) {
 		}
 	}
 	if cursor := c.query.Get("cursor"); cursor != "" {
-		w.Cursor, err = decodeCursor(cursor, c.r.URL.Path)
+		w.Cursor, err = c.cursors.decode(cursor, c.r.URL.Path)
 	}
 	return w, err
 }
 
-// A cursor ends with a checksum of itself and its list's path, which catches one that is damaged or
-// from another list. A forged one gains nothing: it is only a position.
-func encodeCursor(cursor model.Cursor, path string) string {
+// cursors encrypts positions, which may be those of rows that the caller can't see. A cursor ends
+// with a checksum of itself and its list's path, to catch one that is damaged or misplaced.
+type cursors struct{ block cipher.Block }
+
+func newCursors(secret []byte) cursors {
+	key := sha256.Sum256(append([]byte("cursors "), secret...))
+	block, _ := aes.NewCipher(key[:]) // only a key of the wrong length fails
+	return cursors{block}
+}
+
+func (c cursors) encode(cursor model.Cursor, path string) string {
 	b := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(cursor.Group)), uint64(cursor.ID))
+	c.block.Encrypt(b, b)
 	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(b, crc32.ChecksumIEEE(append(b, path...))))
 }
 
-func decodeCursor(text, path string) (model.Cursor, error) {
-	if b, _ := base64.RawURLEncoding.DecodeString(text); len(b) >= 16 {
+func (c cursors) decode(text, path string) (model.Cursor, error) {
+	if b, _ := base64.RawURLEncoding.DecodeString(text); len(b) >= aes.BlockSize {
+		c.block.Decrypt(b, b)
 		cursor := model.Cursor{Group: model.ID(binary.BigEndian.Uint64(b)), ID: model.ID(binary.BigEndian.Uint64(b[8:]))}
-		if cursor.Group >= 0 && cursor.ID >= 0 && encodeCursor(cursor, path) == text {
+		if cursor.Group >= 0 && cursor.ID >= 0 && c.encode(cursor, path) == text {
 			return cursor, nil
 		}
 	}

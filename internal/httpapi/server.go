@@ -40,6 +40,8 @@ type Services struct {
 	Media    *media.Library
 	// Disk is nil if media are kept elsewhere.
 	Disk *media.Disk
+	// Secret is the same for every process of a deployment.
+	Secret []byte
 	// Backlog counts accepted work that is not yet delivered, apart from parked events.
 	Backlog func(context.Context) (int, error)
 }
@@ -68,6 +70,7 @@ type Server struct {
 
 	origins  *http.CrossOriginProtection
 	limiter  *limiter
+	cursors  cursors
 	streams  streamCount
 	inFlight atomic.Int64
 	// outages keeps an outage from flooding the log.
@@ -83,6 +86,7 @@ func New(services Services, options Options) *Server {
 		Services: services, Options: options, ServeMux: http.NewServeMux(),
 		origins:  http.NewCrossOriginProtection(),
 		limiter:  newLimiter(options.RateLimits),
+		cursors:  newCursors(services.Secret),
 		streams:  streamCount{byUser: map[model.ID]int{}},
 		outages:  rate.Sometimes{Interval: time.Second},
 		draining: make(chan struct{}),

@@ -76,7 +76,7 @@ func TestBadInputGetsAProblemThatNamesTheCause(t *testing.T) {
 			{"GET /v1/users?username=%zz", "", 400, "bad_request", "query"},
 			{"GET /v1/me/timeline?cursor=nonsense", "", 400, "bad_request", "cursor"},
 			{"GET /v1/me/timeline?cursor=" + friendsCursor, "", 400, "bad_request", "cursor"},
-			{"GET /v1/me/friends?cursor=B" + friendsCursor[1:], "", 400, "bad_request", "cursor"},
+			{"GET /v1/me/friends?cursor=" + friendsCursor[1:] + "A", "", 400, "bad_request", "cursor"},
 			{"GET /v1/me/timeline?limit=101", "", 400, "bad_request", "1 to 100"},
 			{"GET /v1/me/friends?limit=0", "", 400, "bad_request", "1 to 1000"},
 			{"GET /v1/nowhere", "", 404, "not_found", "no such path"},
