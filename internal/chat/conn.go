@@ -3,7 +3,6 @@ package chat
 import (
 	"bytes"
 	"context"
-	"errors"
 	"maps"
 	"net/netip"
 	"slices"
@@ -123,10 +122,8 @@ func (c *conn) run() {
 func (c *conn) readAll() *model.Error {
 	for c.queue.awaitRoom() {
 		frame, err := c.transport.read()
-		if errors.Is(err, errTooLarge) {
-			return errTooLarge
-		} else if err != nil {
-			break
+		if err != nil {
+			return refusalIn(err)
 		}
 		if frame = bytes.TrimSpace(frame); len(frame) > 0 {
 			c.handle(frame)

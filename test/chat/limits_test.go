@@ -28,8 +28,7 @@ func TestAMemberWhoStopsReadingIsToldAndCutOff(t *testing.T) {
 	Each(t, func(t *testing.T, b Backend) {
 		kith, room := b.With("KITH_CHAT_QUEUE_BYTES", "256KiB").Start(t), Unique("room")
 		bob := kith.Person(t, "bob")
-		a, slow := connect(t, tcp(kith.API), kith.Person(t, "ada")), []*line{connect(t, tcp(kith.API), bob, room), connect(t, web(kith.API), bob, room)}
-		a.ask(frame{Op: "join", Room: room}, "joined")
+		a, slow := connect(t, tcp(kith.API), bob), []*line{connect(t, tcp(kith.API), bob, room), connect(t, web(kith.API), bob, room)}
 		Eventually(t, "both to be cut off", func() bool {
 			a.flood(room, longText, 50)
 			return metric(t, kith.API, slowByes) == len(slow)
@@ -126,8 +125,10 @@ func footprint() (goroutines int, heap uint64) {
 func TestTenThousandConnectionsLeaveNothingBehind(t *testing.T) {
 	Each(t, func(t *testing.T, b Backend) {
 		kith, room := b.With("KITH_CHAT_ROOM_IDLE", "1s", "KITH_CHAT_MAX_DEVICES", "1000").Start(t), Unique("room")
-		hello := `{"op":"hello","v":1,"token":"` + kith.Person(t, "ada").Token + `"}` + "\n"
-		join, say := `{"op":"join","room":"`+room+`"}`+"\n", `{"op":"say","room":"`+room+`","text":"x"}`+"\n"
+		ada, busy := kith.Person(t, "ada"), Unique("room")
+		connect(t, tcp(kith.API), ada, busy).Close()
+		hello := `{"op":"hello","v":1,"token":"` + ada.Token + `"}` + "\n"
+		join, say := `{"op":"join","room":"`+room+`"}`+"\n", `{"op":"say","room":"`+busy+`","text":"x"}`+"\n"
 		stages := [][]string{{}, {`{"op":"hel`}, {"junk\n"}, {`{"op":"hello","v":1,"token":"wrong"}` + "\n"}, {hello}, {hello, join}, {hello, join, say}}
 		churn := func(n int) {
 			connections := make([]int, n)
