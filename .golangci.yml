@@ -73,14 +73,14 @@ linters:
           deny: [{pkg: github.com/kith/kith/}]
         over-the-store:
           list-mode: lax
-          files: ["**/repo/outbox/*.go", "**/repo/cache/*.go", "**/repo/cassandra/*.go", "**/repo/embedded/*.go", "!$test"]
+          files: ["**/repo/cache/*.go", "**/repo/cassandra/*.go", "**/repo/embedded/*.go", "!$test"]
           allow:
             - github.com/kith/kith/internal/model
             - github.com/kith/kith/repo/store$
           deny: [{pkg: github.com/kith/kith/}]
         repo:
           list-mode: lax
-          files: ["**/repo/*.go", "**/internal/redis/*.go", "**/fanout/kafka/*.go", "!$test"]
+          files: ["**/repo/*.go", "**/repo/outbox/*.go", "**/internal/redis/*.go", "**/fanout/kafka/*.go", "!$test"]
           allow:
             - github.com/kith/kith/internal/model
             - github.com/kith/kith/repo/store$

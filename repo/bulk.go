@@ -83,10 +83,8 @@ func BeginBulk(ctx context.Context, db store.Engine, options outbox.Options, lim
 	}()
 	resumed := false
 	_, err = enterPhase(ctx, db, b.clock(), loading, func(from Phase) error {
-		if resumed = from == loading; from == served {
-			return ErrServed
-		}
-		return nil
+		resumed = from == loading
+		return refuseIfServed(from)
 	})
 	if err != nil {
 		return nil, err
@@ -317,7 +315,10 @@ func (b *Bulk) Finish(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err := enterPhase(ctx, b.db, b.clock(), fresh, func(Phase) error { return nil })
+	_, err := enterPhase(ctx, b.db, b.clock(), fresh, refuseIfServed)
+	if errors.Is(err, ErrServed) {
+		return nil // the write timed out but landed, and a service has started since
+	}
 	return err
 }
 

@@ -43,11 +43,13 @@ func (c change[R]) run(ctx context.Context, r *Repo, access Access, edit Edit[R]
 		}
 		base, after := *c.table.Rev(&before), before
 		next := base.Next(op, r.Now())
-		var refusal error
-		if base.Op != op && base.PriorOp != op {
-			refusal = edit(&after, next.Version)
+		if base.Op == op || base.PriorOp == op {
+			return before, c.repeat(ctx, r, access, &before, nil)
 		}
-		if refusal != nil || bytes.Equal(store.Marshal(&before, c.table.Fields), store.Marshal(&after, c.table.Fields)) {
+		refusal := edit(&after, next.Version)
+		// A revocation is written even if it changes nothing: a grant that timed out may yet land.
+		mustWrite := access == Revokes && base.Version != 0
+		if refusal != nil || !mustWrite && bytes.Equal(store.Marshal(&before, c.table.Fields), store.Marshal(&after, c.table.Fields)) {
 			return before, cmp.Or(c.repeat(ctx, r, access, &before, refusal), refusal)
 		}
 		*c.table.Rev(&after) = next

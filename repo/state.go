@@ -55,6 +55,13 @@ func (r *Repo) Ping(ctx context.Context) error {
 // ErrServed is the refusal of a bulk load by a store that has served.
 var ErrServed = errors.New("the store has served, so it can't be loaded in bulk")
 
+func refuseIfServed(from Phase) error {
+	if from == served {
+		return ErrServed
+	}
+	return nil
+}
+
 // MarkServed is called before a process serves from a store. After it, bulk loads are refused.
 func MarkServed(ctx context.Context, db store.Engine, now model.Time) (State, error) {
 	return enterPhase(ctx, db, now, served, func(from Phase) error {

@@ -4,61 +4,109 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/segmentio/kafka-go"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kith/kith/repo/outbox"
 	"github.com/kith/kith/repo/store"
 )
 
 // Consume passes this process's share of the events to handle, until ctx ends.
-func (b *Bus) Consume(ctx context.Context, handle outbox.Handler) {
-	var lanes sync.WaitGroup
-	for lane := range outbox.Lanes {
-		lanes.Go(func() { b.consume(ctx, b.topic(lane), handle) })
+func (b *Bus) Consume(ctx context.Context, handle outbox.Handler) error {
+	lanes, ctx := errgroup.WithContext(ctx)
+	for _, topic := range b.topics() {
+		lanes.Go(func() error { return b.consume(ctx, topic, handle) })
 	}
-	lanes.Wait()
+	return lanes.Wait()
 }
 
-func (b *Bus) consume(ctx context.Context, topic string, handle outbox.Handler) {
-	reader := kafka.NewReader(kafka.ReaderConfig{
+// consume works one generation of the group at a time, and commits through that one alone. A worker
+// that has lost a partition would otherwise move its new owner's offset back.
+func (b *Bus) consume(ctx context.Context, topic string, handle outbox.Handler) error {
+	group, err := kafka.NewConsumerGroup(kafka.ConsumerGroupConfig{
+		ID:                    topic,
 		Brokers:               b.Brokers,
-		GroupID:               topic,
-		Topic:                 topic,
-		QueueCapacity:         2 * batchSize,
-		MaxWait:               500 * time.Millisecond,
-		ReadBackoffMax:        500 * time.Millisecond,
+		Topics:                []string{topic},
 		HeartbeatInterval:     time.Second,
 		SessionTimeout:        8 * time.Second, // how long a killed worker stalls its partitions
 		RebalanceTimeout:      8 * time.Second,
 		JoinGroupBackoff:      250 * time.Millisecond,
 		WatchPartitionChanges: true,
-		ErrorLogger:           kafka.LoggerFunc(func(format string, args ...any) { b.Log.Debug(fmt.Sprintf(format, args...)) }),
+		ErrorLogger:           b.driverLog(),
+	})
+	if err != nil {
+		return err
+	}
+	defer group.Close()
+	var generation *kafka.Generation
+	for b.persist(ctx, "joining the group", func() (err error) {
+		generation, err = group.Next(ctx)
+		return err
+	}) {
+		s := share{b, generation, topic, make(chan kafka.Message, batchSize)}
+		for _, assignment := range generation.Assignments[topic] {
+			generation.Start(func(ctx context.Context) { s.fetch(ctx, assignment) })
+		}
+		generation.Start(func(ctx context.Context) { s.work(ctx, handle) })
+	}
+	return nil
+}
+
+func (b *Bus) driverLog() kafka.Logger {
+	return kafka.LoggerFunc(func(format string, args ...any) { b.Log.Debug(fmt.Sprintf(format, args...)) })
+}
+
+// A share is the partitions of a topic that one generation gave this process.
+type share struct {
+	*Bus
+	generation *kafka.Generation
+	topic      string
+	fetched    chan kafka.Message
+}
+
+// fetch ends the generation if it returns early, and the next one starts from the last commit.
+func (s share) fetch(ctx context.Context, assignment kafka.PartitionAssignment) {
+	reader := kafka.NewReader(kafka.ReaderConfig{
+		Brokers: s.Brokers, Topic: s.topic, Partition: assignment.ID,
+		MaxWait: 500 * time.Millisecond, ReadBackoffMax: 500 * time.Millisecond, ReadLagInterval: -1, ErrorLogger: s.driverLog(),
 	})
 	defer reader.Close()
+	if reader.SetOffset(assignment.Offset) != nil {
+		return
+	}
+	var message kafka.Message
+	for s.persist(ctx, "reading from Kafka", func() (err error) {
+		message, err = reader.FetchMessage(ctx)
+		return err
+	}) {
+		select {
+		case s.fetched <- message:
+		case <-ctx.Done():
+		}
+	}
+}
 
-	fetched := make(chan kafka.Message, batchSize)
-	go func() {
-		defer close(fetched)
-		for ctx.Err() == nil {
-			if message, err := reader.FetchMessage(ctx); err == nil {
-				fetched <- message
-			} else if store.Sleep(ctx, time.Second) == nil {
-				b.Log.Warn("reading from Kafka failed, and will be retried", "topic", topic, "error", err)
-			}
+func (s share) work(ctx context.Context, handle outbox.Handler) {
+	for {
+		var batch []kafka.Message
+		select {
+		case first := <-s.fetched:
+			batch = append(batch, first)
+		case <-ctx.Done():
+			return
 		}
-	}()
-	for first := range fetched {
-		batch := []kafka.Message{first}
-		for len(batch) < batchSize && len(fetched) > 0 {
-			batch = append(batch, <-fetched)
+		for len(batch) < batchSize && len(s.fetched) > 0 {
+			batch = append(batch, <-s.fetched)
 		}
-		events := b.decode(batch)
+		events, next := s.decode(batch), map[int]int64{}
+		for _, message := range batch {
+			next[message.Partition] = message.Offset + 1
+		}
 		// A later commit would cover this batch too, so nothing moves on until it is handled.
-		if b.persist(ctx, "handling events", func() error { return handle(ctx, events) }) {
-			b.persist(ctx, "committing offsets", func() error { return reader.CommitMessages(ctx, batch...) })
+		if s.persist(ctx, "handling events", func() error { return handle(ctx, events) }) {
+			s.persist(ctx, "committing offsets", func() error { return s.generation.CommitOffsets(map[string]map[int]int64{s.topic: next}) })
 		}
 	}
 }

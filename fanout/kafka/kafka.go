@@ -83,6 +83,8 @@ func (b *Bus) unreachable(err error) error {
 
 // Publish is an [outbox.Handler].
 func (b *Bus) Publish(ctx context.Context, events []outbox.Event) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*requestTimeout)
+	defer cancel()
 	messages := make([]kafka.Message, len(events))
 	for i, event := range events {
 		value, err := json.Marshal(toWire(event))

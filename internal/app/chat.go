@@ -29,7 +29,7 @@ func (a *App) startChat(ctx context.Context, tasks *errgroup.Group, metrics prom
 	server, err := chat.New(
 		chat.Services{Repo: a.Repo, Accounts: a.Accounts, Graph: a.Graph, Presence: a.Presence, Throttle: a.throttle},
 		chat.Options{
-			Limits: a.cfg.LIMITS, Guests: c.Guests, OpenDMs: c.OpenDMs, Retention: c.Retention, GuestLifetime: c.GuestLifetime, Lapse: c.Lapse,
+			Limits: a.cfg.Limits.ChatLimits, Guests: c.Guests, OpenDMs: c.OpenDMs, Retention: c.Retention, GuestLifetime: c.GuestLifetime, Lapse: c.Lapse,
 			IdleTimeout: c.IdleTimeout, RoomIdle: c.RoomIdle, MaxConnections: c.MaxConnections, MaxDevices: c.MaxDevices, Rate: c.Rate,
 			QueueBytes: c.QueueBytes, Cluster: cluster, Log: a.env.Log, Metrics: metrics,
 		})

@@ -77,10 +77,7 @@ func (a *App) start(ctx context.Context, tasks *errgroup.Group, roles Roles) (ad
 		})
 	}
 	if roles.Worker && a.bus != nil {
-		tasks.Go(func() error {
-			a.bus.Consume(ctx, a.handle)
-			return nil
-		})
+		tasks.Go(func() error { return a.bus.Consume(ctx, a.handle) })
 	}
 	addrs.Ops, err = a.listen(ctx, tasks, "--ops", a.cfg.Ops, a.opsHandler(metrics))
 	return addrs, err

@@ -63,11 +63,9 @@ type Config struct {
 	}
 	Chat   Chat
 	Limits model.Limits
-	// LIMITS holds more of the section limits, since a setting's name has no case.
-	LIMITS model.ChatLimits
 }
 
-// Chat is the settings of chat. docs/chat.md explains them.
+// Chat is the settings of chat.
 type Chat struct {
 	Addr string
 	TLS  struct{ Cert, Key string }
@@ -94,7 +92,7 @@ func Default() Config {
 			PhotoBytes: 25 << 20, VideoBytes: 500 << 20, BodyBytes: 1 << 20,
 		},
 	}
-	c.LIMITS = model.ChatLimits{RoomMembers: 5000, Rooms: 10_000, MessageLength: 4000, FrameBytes: 64 << 10}
+	c.Limits.ChatLimits = model.ChatLimits{RoomMembers: 5000, Rooms: 10_000, MessageLength: 4000, FrameBytes: 64 << 10}
 	c.Chat = Chat{
 		Addr: "127.0.0.1:7070", Peer: "127.0.0.1:0", GuestLifetime: model.Day, Lapse: 30 * model.Day,
 		IdleTimeout: 5 * time.Minute, RoomIdle: time.Minute, MaxConnections: 100_000, MaxDevices: 16, Rate: 20, QueueBytes: 1 << 20,
@@ -154,13 +152,13 @@ func (c *Config) check() error {
 	require(namespaceName.MatchString(c.Namespace), "namespace", `must be up to 100 letters, digits, "_", "." and "-"`)
 	require(regionCode.MatchString(c.PhoneRegion), "phone_region", "must be a country's two capital letters, such as US")
 	require((c.Chat.TLS.Cert == "") == (c.Chat.TLS.Key == ""), "chat.tls.cert", "must be set together with KITH_CHAT_TLS_KEY")
-	require(c.LIMITS.FrameBytes >= 1<<10 && c.LIMITS.FrameBytes <= 1<<20, "limits.frame_bytes", "must be from 1KiB to 1MiB")
+	require(c.Limits.FrameBytes >= 1<<10 && c.Limits.FrameBytes <= 1<<20, "limits.frame_bytes", "must be from 1KiB to 1MiB")
 	require(c.CacheSize >= 1<<20, "cache_size", "must be at least 1MiB")
 	require(c.Passwords.Memory >= 8<<10 && c.Passwords.Memory <= 1<<30, "passwords.memory", "must be from 8KiB to 1GiB")
 	for name, limit := range map[string]int{
 		"friends": c.Limits.Friends, "follows": c.Limits.Follows, "requests": c.Limits.Requests,
 		"blocks": c.Limits.Blocks, "mutes": c.Limits.Mutes, "hidden": c.Limits.Hidden,
-		"room_members": c.LIMITS.RoomMembers, "rooms": c.LIMITS.Rooms,
+		"room_members": c.Limits.RoomMembers, "rooms": c.Limits.Rooms,
 	} {
 		require(limit <= longestList, "limits."+name, fmt.Sprint("must be at most ", longestList))
 	}

@@ -28,9 +28,12 @@ func settings(prefix string, section reflect.Value) map[string]reflect.Value {
 	all := map[string]reflect.Value{}
 	for field, value := range section.Fields() {
 		name := prefix + strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2"))
-		if value.Kind() == reflect.Struct {
+		switch {
+		case field.Anonymous:
+			maps.Copy(all, settings(prefix, value))
+		case value.Kind() == reflect.Struct:
 			maps.Copy(all, settings(name+".", value))
-		} else {
+		default:
 			all[name] = value
 		}
 	}

@@ -31,8 +31,8 @@ type edge struct {
 
 // The words by which headers name the two ends, without digits, punctuation or a final "id".
 var (
-	sourceWords  = strings.Fields("source src from fromnode fromuser follower sender start")
-	targetWords  = strings.Fields("target dst dest destination to tonode touser followee followed following receiver recipient end")
+	sourceWords  = strings.Fields("source src from fromnode fromuser follower sender")
+	targetWords  = strings.Fields("target dst dest destination to tonode touser followee followed following receiver recipient")
 	neutralWords = strings.Fields("id user usera userb node nodea nodeb friend friends vertex person member account name username external")
 )
 
@@ -147,6 +147,11 @@ func (l *EdgeList) findColumns(first row) {
 		if len(sources)+len(targets)+len(ends) > 2 {
 			// With two ends besides, a bare "id" is the row's own.
 			ends = slices.DeleteFunc(ends, func(i int) bool { return strings.EqualFold(header.cells[i], "id") })
+		}
+		if named := slices.Concat(sources, targets); len(named)+len(ends) < 2 {
+			ends = nil
+		} else if len(ends) >= 2 && len(named) > 0 && ends[1] < slices.Min(named) {
+			sources, targets = nil, nil // such as where a friendship came from
 		}
 		columns = filled(header)
 	}

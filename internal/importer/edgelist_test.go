@@ -1,9 +1,12 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"unicode/utf16"
 )
 
@@ -33,25 +36,28 @@ func inUTF16(text string) (encoded string) {
 
 func TestEverySpellingOfAFileHasTheSameEdges(t *testing.T) {
 	for name, file := range map[string]string{
-		"spaces":                 "1 2\n3 4\n1 5\n",
-		"aligned":                "  1   2  \n 3\t 4\n 1 5",
-		"tabs, comments, CRLF":   "# Nodes: 5 Edges: 3\r\n# From\tTo\r\n1\t2\r\n3\t4\r\n1\t5",
-		"lone carriage returns":  "1,2\r3,4\r1,5\r",
-		"header":                 "id_1,id_2\n1,2\n3,4\n1,5\n",
-		"unknown header":         "Absender;Empfänger\n1;2\n3;4\n1;5\n",
-		"byte order mark":        "\ufeff1,2\n3,4\n1,5\n",
-		"UTF-16":                 inUTF16("Source\tTarget\r\n1\t2\r\n3\t4\r\n1\t5\r\n"),
-		"quotes":                 "\"from\", \"to\"\n\"1\", \"2\"\n\"3\",\"4\"\n1,\"5\"\n",
-		"title and empty rows":   "sep=;\nFriends as of 2026;;\n;;\nSRC;DST;\n\n1;2;\n3;4;\n;;\n1;5;\n",
-		"title with two numbers": "Export 12 2026\nuser_id friend_id\n1 2\n3 4\n1 5\n",
-		"further columns":        "src dst time\n1 2 1082040961\n3 4 1082155839\n1 5 1082414391\n",
-		"columns in other order": "when,followee,follower\n2024-01-01,2,1\n2024-01-02,4,3\n2024-01-03,5,1\n",
-		"one end named":          "user_id,follower_id\n2,1\n4,3\n5,1\n",
-		"the row's own id":       "id,user_id,friend_id\n7,1,2\n8,3,4\n9,1,5\n",
-		"an index column":        ",a,b\n0,1,2\n1,3,4\n2,1,5\n",
-		"an empty first column":  ",1,2\n,3,4\n,1,5\n",
-		"zero decimals":          "1,0;2,00\n3.0;4\n1;5\n",
-		"Matrix Market":          "%%MatrixMarket matrix coordinate pattern symmetric\n% note\n5 5 3\n1 2\n3 4\n1 5\n",
+		"spaces":                  "1 2\n3 4\n1 5\n",
+		"aligned":                 "  1   2  \n 3\t 4\n 1 5",
+		"tabs, comments, CRLF":    "# Nodes: 5 Edges: 3\r\n# From\tTo\r\n1\t2\r\n3\t4\r\n1\t5",
+		"lone carriage returns":   "1,2\r3,4\r1,5\r",
+		"header":                  "id_1,id_2\n1,2\n3,4\n1,5\n",
+		"unknown header":          "Absender;Empfänger\n1;2\n3;4\n1;5\n",
+		"byte order mark":         "\ufeff1,2\n3,4\n1,5\n",
+		"UTF-16":                  inUTF16("Source\tTarget\r\n1\t2\r\n3\t4\r\n1\t5\r\n"),
+		"quotes":                  "\"from\", \"to\"\n\"1\", \"2\"\n\"3\",\"4\"\n1,\"5\"\n",
+		"title and empty rows":    "sep=;\nFriends as of 2026;;\n;;\nSRC;DST;\n\n1;2;\n3;4;\n;;\n1;5;\n",
+		"title with two numbers":  "Export 12 2026\nuser_id friend_id\n1 2\n3 4\n1 5\n",
+		"further columns":         "src dst time\n1 2 1082040961\n3 4 1082155839\n1 5 1082414391\n",
+		"columns in other order":  "when,followee,follower\n2024-01-01,2,1\n2024-01-02,4,3\n2024-01-03,5,1\n",
+		"one end named":           "user_id,follower_id\n2,1\n4,3\n5,1\n",
+		"the row's own id":        "id,user_id,friend_id\n7,1,2\n8,3,4\n9,1,5\n",
+		"a time called start":     "user_id,friend_id,start\n1,2,7\n3,4,8\n1,5,9\n",
+		"a source that is no end": "user1,user2,source\n1,2,7\n3,4,8\n1,5,9\n",
+		"an id at the end":        "u,v,id\n1,2,7\n3,4,8\n1,5,9\n",
+		"an index column":         ",a,b\n0,1,2\n1,3,4\n2,1,5\n",
+		"an empty first column":   ",1,2\n,3,4\n,1,5\n",
+		"zero decimals":           "1,0;2,00\n3.0;4\n1;5\n",
+		"Matrix Market":           "%%MatrixMarket matrix coordinate pattern symmetric\n% note\n5 5 3\n1 2\n3 4\n1 5\n",
 	} {
 		if got := describe(file); got != "1>2 3>4 1>5" {
 			t.Errorf("%s: got %s", name, got)
@@ -104,6 +110,22 @@ func TestAFileWithoutEdgesIsRefused(t *testing.T) {
 		if got := describe(file); !strings.Contains(got, want) {
 			t.Errorf("%.30q: got %s, want %s", file, got, want)
 		}
+	}
+}
+
+func TestAFileThatIsCutShortYieldsNoHalfLine(t *testing.T) {
+	whole := strings.Repeat("123 4567\n", 2000)
+	list, err := ReadEdgeList(io.MultiReader(strings.NewReader(whole+"123 45"), iotest.ErrReader(io.ErrUnexpectedEOF)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for e, ok := list.next(); ok; e, ok = list.next() {
+		if e.to != "4567" {
+			t.Fatalf("line %d is the edge %+v", e.line, e)
+		}
+	}
+	if err := list.rows.err(); !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("got the error %v", err)
 	}
 }
 

@@ -66,7 +66,8 @@ func scanLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
 }
 
 func (f *rows) read() (row, bool) {
-	for f.lines.Scan() {
+	// After an error the scanner still returns what it holds, which may end in half an id.
+	for f.lines.Scan() && f.lines.Err() == nil {
 		text := f.lines.Text()
 		if f.line++; f.line == 1 {
 			f.banner = text

@@ -37,8 +37,8 @@ type Backend struct {
 // Embedded returns a new, empty data folder.
 func Embedded(t testing.TB) Backend {
 	return Backend{map[string]string{
-		"KITH_DATA": t.TempDir(), "KITH_HTTP": "127.0.0.1:0", "KITH_OPS": "127.0.0.1:0", "KITH_ADMIN_KEY": AdminKey,
-		"KITH_RATELIMIT_ENABLED": "false", "KITH_PASSWORDS_MEMORY": "64KiB", "KITH_LOG_LEVEL": "warn",
+		"KITH_DATA": t.TempDir(), "KITH_HTTP": "127.0.0.1:0", "KITH_OPS": "127.0.0.1:0", "KITH_CHAT_ADDR": "127.0.0.1:0",
+		"KITH_ADMIN_KEY": AdminKey, "KITH_RATELIMIT_ENABLED": "false", "KITH_PASSWORDS_MEMORY": "64KiB", "KITH_LOG_LEVEL": "warn",
 	}}
 }
 

@@ -1,7 +1,6 @@
 package kithtest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -33,7 +32,7 @@ func (b Backend) Start(t testing.TB) *Node {
 	t.Helper()
 	n := &Node{}
 	var err error
-	n.App, err = app.Open(t.Context(), b.anyChatPort().Config(t), app.Environment{
+	n.App, err = app.Open(t.Context(), b.Config(t), app.Environment{
 		Log:         Log(t),
 		Clock:       func() model.Time { return model.Now().Add(time.Duration(n.clockStep.Load())) },
 		WrapEngine:  n.Faults.Wrap,
@@ -57,11 +56,6 @@ func (b Backend) Start(t testing.TB) *Node {
 	t.Cleanup(n.Stop)
 	n.API = newAPI(<-listening)
 	return n
-}
-
-// anyChatPort lets nodes run side by side, unless the test has chosen a port.
-func (b Backend) anyChatPort() Backend {
-	return b.With("KITH_CHAT_ADDR", cmp.Or(b.Settings["KITH_CHAT_ADDR"], "127.0.0.1:0"))
 }
 
 // StepClock moves the node's own clock.

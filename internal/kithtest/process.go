@@ -44,7 +44,7 @@ type Process struct {
 func (b Backend) Spawn(t testing.TB, binary string, args ...string) *Process {
 	t.Helper()
 	p := &Process{command: exec.CommandContext(context.Background(), filepath.Join(Must(binaries())(t), binary), args...), exited: make(chan struct{})}
-	p.command.Env, p.command.Stdout, p.command.Stderr = b.anyChatPort().variables(), p, p
+	p.command.Env, p.command.Stdout, p.command.Stderr = b.variables(), p, p
 	Check(t, p.command.Start())
 	go func() {
 		defer close(p.exited)

@@ -20,6 +20,8 @@ type Limits struct {
 	PhotoBytes   Bytes
 	VideoBytes   Bytes
 	BodyBytes    Bytes
+
+	ChatLimits
 }
 
 // Bytes is a size.

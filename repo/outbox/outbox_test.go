@@ -3,6 +3,7 @@ package outbox_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	. "github.com/kith/kith/internal/kithtest"
 	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo/cache"
 	"github.com/kith/kith/repo/outbox"
 	"github.com/kith/kith/repo/store"
 	"github.com/kith/kith/repo/store/storefault"
@@ -22,7 +24,7 @@ type process struct {
 	*outbox.Outbox
 	faults             storefault.Injector
 	clockStep          atomic.Int64
-	busDown            atomic.Bool
+	busDown, cacheDown atomic.Bool
 	settled, published sync.Map
 }
 
@@ -34,6 +36,9 @@ func start(t *testing.T, db store.Engine) *process {
 	}))(t)
 	p.Start(func(_ context.Context, intent outbox.Intent) error {
 		p.settled.Store(intent.Event.Subject, string(intent.Payload))
+		if p.cacheDown.Load() {
+			return fmt.Errorf("%w: %w", cache.ErrStale, model.Unavailable)
+		}
 		return nil
 	}, func(_ context.Context, events []outbox.Event) error {
 		if p.busDown.Load() {
@@ -97,6 +102,23 @@ func TestChangesAreSettledWhileTheBusIsDownAndPublishedOnceItIsBack(t *testing.T
 		p.busDown.Store(false)
 		p.awaitBacklog(t, 0)
 		Equal(t, "events published", len(contents(&p.published)), events)
+	})
+}
+
+func TestEveryChangeIsSettledWhileTheCacheIsDown(t *testing.T) {
+	Each(t, func(t *testing.T, b Backend) {
+		const changes = 50 // more than are settled at once
+		p := start(t, b.Engine(t))
+		p.cacheDown.Store(true)
+		for subject := range model.ID(changes) {
+			p.intend(t, subject).Abandon()
+		}
+		Eventually(t, "all to settle", func() bool { return len(contents(&p.settled)) == changes })
+		Equal(t, "events published before their invalidations", len(contents(&p.published)), 0)
+
+		p.cacheDown.Store(false)
+		p.awaitBacklog(t, 0)
+		Equal(t, "events published", len(contents(&p.published)), changes)
 	})
 }
 

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo/cache"
 	"github.com/kith/kith/repo/store"
 )
 
@@ -16,10 +18,9 @@ const (
 	queueLength = 1 << 14
 	batchSize   = 500
 
-	sweepEvery  = 250 * time.Millisecond
-	flushPoll   = 5 * time.Millisecond
-	stepTimeout = time.Minute
-	settlers    = 8
+	sweepEvery = 250 * time.Millisecond
+	flushPoll  = 5 * time.Millisecond
+	settlers   = 8
 )
 
 // A relay finishes intents and publishes their events.
@@ -84,8 +85,6 @@ func (r relay) drain(ctx context.Context, queue chan *Pending) {
 
 // finish publishes the events of settled intents, and then deletes those.
 func (r relay) finish(ctx context.Context, batch []Intent) error {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
 	var events []Event
 	for _, intent := range batch {
 		if intent.Event.Kind != "" {
@@ -100,68 +99,90 @@ func (r relay) finish(ctx context.Context, batch []Intent) error {
 	return r.db.Write(ctx, model.Map(batch, func(i Intent) store.Write { return intents.Delete(i, finishedStamp) }))
 }
 
-// sweep reads back the buckets that have something left. Settling goes on while publishing fails,
-// so that an outage of Kafka leaves no change half-done.
+// A pass is one sweep. It goes on settling while the bus or the cache is down, so that their outage
+// leaves no change half-done, but asks each of them only until it has failed once.
+type pass struct {
+	relay
+	publishErr, cacheErr error
+}
+
+// sweep reads back the buckets that have something left.
 func (r relay) sweep(ctx context.Context) error {
-	var publishErr, settleErr error
+	p := pass{relay: r}
+	var settleErr error
 	for _, s := range r.heldShards() {
 		r.mu.Lock()
 		unfinished := s.unfinished()
 		r.mu.Unlock()
 		for _, n := range unfinished {
-			if err := r.sweepBucket(ctx, s, n, &publishErr); errors.Is(err, model.Unavailable) {
+			switch err := p.sweepBucket(ctx, s, n); {
+			case errors.Is(err, cache.ErrStale):
+				p.cacheErr = err
+			case errors.Is(err, model.Unavailable):
 				return err
-			} else if err != nil {
+			case err != nil:
 				settleErr = err
 			}
 		}
 	}
-	return errors.Join(publishErr, settleErr)
+	return errors.Join(p.publishErr, p.cacheErr, settleErr)
 }
 
-func (r relay) sweepBucket(ctx context.Context, s *shard, n int64, publishErr *error) error {
-	r.mu.Lock()
+func (p *pass) sweepBucket(ctx context.Context, s *shard, n int64) error {
+	p.mu.Lock()
 	b := s.bucket(n)
 	needs := b.left
-	if needs == nothing || needs == unpublished && *publishErr != nil {
-		r.mu.Unlock()
+	if needs == nothing || needs == unpublished && p.publishErr != nil || needs == stale && p.cacheErr != nil {
+		p.mu.Unlock()
 		return nil
 	}
 	// Whatever a writer holds now, or starts later, is that writer's to finish or abandon.
 	inHand, newest := maps.Clone(b.open), model.MaxID
-	if s == r.own {
-		newest = r.lastID
+	if s == p.own {
+		newest = p.lastID
 	}
 	b.left, b.sweeping = nothing, true
-	r.mu.Unlock()
+	p.mu.Unlock()
 
-	left := needs
-	defer func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		b.left, b.sweeping = max(b.left, left), false
-	}()
-	err := r.eachBatch(ctx, s.node, n, func(batch []Intent) error {
-		batch = slices.DeleteFunc(batch, func(i Intent) bool {
+	left := nothing
+	err := p.eachBatch(ctx, s.node, n, func(batch []Intent) error {
+		still, err := p.advance(ctx, needs, slices.DeleteFunc(batch, func(i Intent) bool {
 			_, held := inHand[i.ID]
 			return held || i.ID > newest
-		})
-		if needs == unsettled {
-			if err := store.Spread(ctx, batch, settlers, r.settle); err != nil {
-				return err
-			}
-		}
-		if *publishErr == nil {
-			*publishErr = r.finish(ctx, batch)
-		}
-		return nil
+		}))
+		left = max(left, still)
+		return err
 	})
-	if err == nil {
-		if left = nothing; *publishErr != nil {
-			left = unpublished
+	if err != nil {
+		left = needs
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	b.left, b.sweeping = max(b.left, left), false
+	return err
+}
+
+// advance takes intents as far as it can, and returns what they still need.
+func (p *pass) advance(ctx context.Context, needs remainder, batch []Intent) (remainder, error) {
+	if needs > unpublished {
+		cacheErrs, err := store.Gather(ctx, batch, settlers, func(ctx context.Context, intent Intent) (cacheErr, err error) {
+			if err = p.settle(ctx, intent); needs == unsettled && errors.Is(err, cache.ErrStale) {
+				return err, nil
+			}
+			return nil, err
+		})
+		if cacheErr := cmp.Or(cacheErrs...); err != nil || cacheErr != nil {
+			p.cacheErr = cmp.Or(p.cacheErr, cacheErr)
+			return stale, err
 		}
 	}
-	return err
+	if p.publishErr == nil {
+		p.publishErr = p.finish(ctx, batch)
+	}
+	if p.publishErr != nil {
+		return unpublished, nil
+	}
+	return nothing, nil
 }
 
 func (o *Outbox) eachBatch(ctx context.Context, node int, bucket int64, visit func([]Intent) error) error {

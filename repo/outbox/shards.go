@@ -38,6 +38,8 @@ type remainder int
 const (
 	nothing remainder = iota
 	unpublished
+	// stale intents are settled in the store, but their caches could not be invalidated.
+	stale
 	unsettled
 )
 

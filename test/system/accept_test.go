@@ -9,6 +9,7 @@ import (
 
 	"github.com/kith/kith/client"
 	. "github.com/kith/kith/internal/kithtest"
+	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo/store"
 	"github.com/kith/kith/repo/store/storefault"
 )
@@ -104,6 +105,28 @@ func TestAStalledAcceptLosesTheSlotThatItHeld(t *testing.T) {
 		Refused(t, slowErr, "friend_limit")
 		Equal(t, "her friends", UserIDs(Must(ada.Friends().All(ctx))(t)), []client.ID{quick.ID})
 		Equal(t, "the stalled friendship", areFriends(t, ada, slow), false)
+	})
+}
+
+func TestARepeatedBlockBeatsAnUnblockThatIsStillUnderWay(t *testing.T) {
+	Each(t, func(t *testing.T, b Backend) {
+		kith, ctx := b.Start(t), t.Context()
+		ada, bob := kith.Person(t, "ada"), kith.Person(t, "bob")
+		Check(t, ada.Block(ctx, bob.ID))
+		var unblock atomic.Pointer[store.Write]
+		kith.Faults.Inject(func(writes []store.Write) storefault.Fault {
+			if writes[0].Table.Name != "pairs" {
+				return storefault.None
+			}
+			unblock.CompareAndSwap(nil, &writes[0])
+			return storefault.Lost
+		})
+		base := Must(kith.App.Repo.StoredPair(ctx, model.ID(ada.ID), model.ID(bob.ID)))(t).Version
+		Refused(t, ada.Unblock(ctx, bob.ID), "unavailable")
+		kith.Faults.Inject(nil)
+
+		Check(t, ada.Block(ctx, bob.ID))
+		Equal(t, "that the unblock lands late", Must(kith.App.DB.Swap(ctx, *unblock.Load(), base))(t), false)
 	})
 }
 

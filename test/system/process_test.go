@@ -72,7 +72,7 @@ func TestStartUpNamesWhatIsWrong(t *testing.T) {
 		Backend
 		command []string
 	}{
-		"KITH_LIMITS_FREINDS": {b.With("KITH_LIMITS_FREINDS", "1"), []string{"kith", "serve"}},
+		"KITH_LIMITS_FRENDS": {b.With("KITH_LIMITS_FRENDS", "1"), []string{"kith", "serve"}},
 		"run `kith serve`":    {b, []string{"api"}},
 		"no such file":        {b, []string{"kith", "import", "friends", "missing.txt"}},
 		"unknown command":     {b, []string{"kith", "import", "fiends", "edges.txt"}},
