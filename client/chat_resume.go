@@ -216,14 +216,16 @@ func (l *link) ask(request Frame) (f Frame, err error) {
 // caught up from its read mark.
 func (l *link) resume() error {
 	l.resuming = true
+	rooms, err := allRooms(l.ask)
 	for room := range maps.Clone(l.heard) {
-		if !direct(room) {
-			if err := l.rejoin(room); err != nil {
-				return err
-			}
+		switch {
+		case err != nil || direct(room):
+		case slices.ContainsFunc(rooms, func(r Room) bool { return r.Room == room }):
+			err = l.rejoin(room)
+		default: // a join would undo a leave
+			l.drop(room)
 		}
 	}
-	rooms, err := allRooms(l.ask)
 	for _, room := range rooms {
 		if _, followed := l.heard[room.Room]; err == nil && direct(room.Room) && (followed || room.Unread > 0) {
 			if !followed {
@@ -257,10 +259,18 @@ func (l *link) rejoin(room string) error {
 		case refusal.Op != "error" || refusal.Code == "unavailable":
 			return err
 		}
-		delete(l.heard, room)
-		l.emit(Frame{Op: "left", Room: room})
+		l.drop(room)
 		return nil
 	}
+}
+
+// drop stops following a room whose membership ended during the break, perhaps by a leave whose
+// answer was lost.
+func (l *link) drop(room string) {
+	left := Frame{Op: "left", Room: room}
+	delete(l.heard, room)
+	l.answerAll(left, func(request Frame) bool { return request.Op == "leave" && request.Room == room })
+	l.emit(left)
 }
 
 // readUpTo catches up from history, which leaves out what has expired.

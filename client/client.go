@@ -70,7 +70,12 @@ type Error struct {
 	RetryAfter time.Duration `json:"-"`
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("kith: %d %s: %s", e.Status, e.Code, e.Detail) }
+func (e *Error) Error() string {
+	if e.Status == 0 { // chat has no statuses
+		return fmt.Sprintf("kith: %s: %s", e.Code, e.Detail)
+	}
+	return fmt.Sprintf("kith: %d %s: %s", e.Status, e.Code, e.Detail)
+}
 
 // Code returns the stable code of a refusal, such as "not_found", or "" for any other error.
 func Code(err error) string {

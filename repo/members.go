@@ -52,6 +52,11 @@ func (r *Repo) Member(ctx context.Context, room model.Room, user model.ID) (*mod
 	return cachedMembers.Get(ctx, r.cache, model.Member{Room: room, User: user})
 }
 
+// MembersAmong is [Repo.Member] for each user, in one batch.
+func (r *Repo) MembersAmong(ctx context.Context, room model.Room, users []model.ID) ([]*model.Member, error) {
+	return cachedMembers.GetMany(ctx, r.cache, model.Map(users, func(user model.ID) model.Member { return model.Member{Room: room, User: user} }))
+}
+
 // StoredMember is [Repo.Member] past the caches.
 func (r *Repo) StoredMember(ctx context.Context, room model.Room, user model.ID) (model.Member, error) {
 	return roomMembers.Get(ctx, r.db, model.Member{Room: room, User: user})

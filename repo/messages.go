@@ -125,35 +125,43 @@ func (l *RoomLog) remember(stored []model.Message) {
 
 // Write stores a group of consecutive messages. Nobody reads them before [RoomLog.Commit].
 func (l *RoomLog) Write(ctx context.Context, group []model.Message) error {
-	var untraced []trace
 	writes := make([]store.Write, len(group))
-	for i := range group {
-		m, block := &group[i], group[i].Seq/messagesPerBlock
-		writes[i] = messages.Put(storedMessage{*m, block}, l.epoch)
+	for i, m := range group {
+		writes[i] = messages.Put(storedMessage{m, m.Seq / messagesPerBlock}, l.epoch)
 		writes[i].TTL = l.retention
-		if m.From == 0 || block == l.block && l.traced[m.From] {
-			continue
-		}
-		if t := (trace{Sender: m.From, Room: m.Room, Block: block}); !slices.Contains(untraced, t) {
-			untraced = append(untraced, t)
-		}
 	}
-	for _, t := range untraced {
-		var err error
-		if t.ID, err = l.repo.NewID(ctx); err != nil {
-			return err
-		}
-		if t.Bucket, err = traces.place(ctx, l.repo, t.Sender, t.ID); err != nil {
-			return err
-		}
-		writes = append(writes, traces.Put(t, t.ID.Time()))
+	fresh, err := l.repo.newTraces(ctx, group, func(t trace) bool { return t.Block != l.block || !l.traced[t.Sender] })
+	if err != nil {
+		return err
 	}
+	writes = append(writes, fresh...)
 	if first := &group[0]; first.Seq == 1 {
 		for _, user := range first.Room.People() {
 			writes = append(writes, roomsByMember.Put(model.Member{Room: first.Room, User: user, Joined: first.At}, l.epoch))
 		}
 	}
 	return l.repo.db.Write(ctx, writes)
+}
+
+// newTraces returns the writes of those of a group's traces that are wanted.
+func (r *Repo) newTraces(ctx context.Context, group []model.Message, wanted func(trace) bool) (writes []store.Write, err error) {
+	var needed []trace
+	for _, m := range group {
+		t := trace{Sender: m.From, Room: m.Room, Block: m.Seq / messagesPerBlock}
+		if m.From != 0 && wanted(t) && !slices.Contains(needed, t) {
+			needed = append(needed, t)
+		}
+	}
+	for _, t := range needed {
+		if t.ID, err = r.NewID(ctx); err != nil {
+			return nil, err
+		}
+		if t.Bucket, err = traces.place(ctx, r, t.Sender, t.ID); err != nil {
+			return nil, err
+		}
+		writes = append(writes, traces.Put(t, t.ID.Time()))
+	}
+	return writes, nil
 }
 
 // Commit moves the head to the end of a group that has been written.
@@ -168,15 +176,37 @@ func (l *RoomLog) Commit(ctx context.Context, group []model.Message) error {
 	if group[0].Seq == 1 {
 		people = append(people, last.Room.People()...)
 	}
-	return l.repo.eraseAgain(ctx, model.Above(model.Set(people), 0)...)
+	gone, err := l.repo.deletedAmong(ctx, model.Above(model.Set(people), 0))
+	if err != nil || len(gone) == 0 {
+		return err
+	}
+	// Their erasure may have used up the traces that this group counted on.
+	fresh, err := l.repo.newTraces(ctx, group, func(t trace) bool { return slices.Contains(gone, t.Sender) })
+	if err == nil && len(fresh) > 0 {
+		err = l.repo.db.Write(ctx, fresh)
+	}
+	if err != nil {
+		return err
+	}
+	return l.repo.eraseAgain(ctx, gone...)
+}
+
+func (r *Repo) deletedAmong(ctx context.Context, people []model.ID) (gone []model.ID, err error) {
+	users, err := r.Users(ctx, people)
+	for _, user := range users {
+		if !user.Exists() {
+			gone = append(gone, user.ID)
+		}
+	}
+	return gone, err
 }
 
 // eraseAgain follows a write of some people's rows, which their erasure may have passed already.
 func (r *Repo) eraseAgain(ctx context.Context, people ...model.ID) error {
-	users, err := r.Users(ctx, people)
-	for _, user := range users {
-		if err == nil && !user.Exists() {
-			err = r.Enqueue(ctx, outbox.Event{Kind: outbox.EraseUser, Subject: user.ID})
+	gone, err := r.deletedAmong(ctx, people)
+	for _, user := range gone {
+		if err == nil {
+			err = r.Enqueue(ctx, outbox.Event{Kind: outbox.EraseUser, Subject: user})
 		}
 	}
 	return err

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -92,12 +93,21 @@ func (r *room) evictKicked(ctx context.Context) error {
 	if !r.name.Party() {
 		return nil
 	}
-	for c, s := range r.seats {
-		m, err := r.Repo.Member(ctx, r.name, c.user)
-		if err != nil {
-			return err
-		}
-		if m.Joined != s.joined {
+	return r.evictFormer(ctx)
+}
+
+// evictFormer evicts every seat whose membership has ended.
+func (r *room) evictFormer(ctx context.Context) error {
+	if r.name.Direct() {
+		return nil
+	}
+	seated := slices.Collect(maps.Keys(r.seats))
+	members, err := r.Repo.MembersAmong(ctx, r.name, model.Map(seated, func(c *conn) model.ID { return c.user }))
+	if err != nil {
+		return err
+	}
+	for i, c := range seated {
+		if members[i].Joined != r.seats[c].joined {
 			r.evict(c)
 		}
 	}

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -20,13 +21,28 @@ func (s *Server) hearDirect(ctx context.Context, messages []model.Message) error
 		if err := r.advance(ctx, messages[0].Seq-1); err != nil {
 			return err
 		}
+		var err error
 		for _, c := range devices {
 			if r.seats[c] == nil {
-				r.seat(c, &seat{live: true})
+				err = errors.Join(err, r.seatUnasked(c, messages[0].Seq-1))
 			}
 		}
-		return r.hear(ctx, messages)
+		return errors.Join(err, r.hear(ctx, messages))
 	})
+}
+
+// seatUnasked seats a device for all that follows sent. A poll or a join may have taken the room
+// past that place already.
+func (r *room) seatUnasked(c *conn, sent int64) (err error) {
+	r.seat(c, &seat{unasked: true})
+	r.heard = time.Now()
+	for done := false; !done; {
+		sent, done, err = r.catchUp(c, sent)
+	}
+	if err != nil {
+		r.unseat(c)
+	}
+	return err
 }
 
 func (s *Server) closeIdleConversations(context.Context) error {
@@ -36,7 +52,7 @@ func (s *Server) closeIdleConversations(context.Context) error {
 		}
 		_ = s.ifOpen(name, func(r *room) error {
 			for c, seat := range r.seats {
-				if seat.live && time.Since(r.heard) > s.RoomIdle {
+				if seat.unasked && time.Since(r.heard) > s.RoomIdle {
 					r.unseat(c)
 				}
 			}

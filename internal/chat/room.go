@@ -33,6 +33,8 @@ type room struct {
 type seat struct {
 	// live is false while the connection catches up.
 	live bool
+	// unasked is set if a direct message made the seat, and no join did.
+	unasked bool
 	// leaving is set while the connection waits to answer its own leave.
 	leaving bool
 	// joined is the member's, and tells this membership from an earlier or a later one.
@@ -125,11 +127,14 @@ func (r *room) evict(c *conn) {
 	r.unseat(c)
 }
 
-// pollRooms reads the heads, since a lost last message leaves no gap to notice.
+// pollRooms reads the heads and the memberships, since a lost last message or exit leaves no gap
+// to notice.
 func (s *Server) pollRooms(ctx context.Context) error {
 	heads, err := s.Repo.Heads(ctx, s.openRooms())
 	return errors.Join(err, store.Spread(ctx, heads, atOnce, func(ctx context.Context, head model.Head) error {
-		s.warn("catching a room up", s.ifOpen(head.Room, func(r *room) error { return r.advance(ctx, head.Seq) }))
+		s.warn("catching a room up", s.ifOpen(head.Room, func(r *room) error {
+			return errors.Join(r.evictFormer(ctx), r.advance(ctx, head.Seq))
+		}))
 		return nil
 	}))
 }

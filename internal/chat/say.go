@@ -12,6 +12,10 @@ import (
 
 const (
 	keyLength = 128
+	// dataBytes bounds the memory of whatever reads a ring's worth of messages.
+	dataBytes = 8 << 10
+	// dataDepth keeps the frames that hold a message within what clients' parsers take.
+	dataDepth = 64
 	// A group is stored in one write. These bound it.
 	groupMessages = 256
 	groupBytes    = 128 << 10
@@ -84,7 +88,7 @@ func (c *conn) send(me account.Caller, req *request) error {
 	if m.Text == "" && m.Data == "" {
 		return model.Invalid.Errorf("a message needs text or data")
 	}
-	if err := cmp.Or(model.CheckLength("text", m.Text, c.Limits.MessageLength), model.CheckLength("key", m.Key, keyLength)); err != nil {
+	if err := cmp.Or(model.CheckLength("text", m.Text, c.Limits.MessageLength), model.CheckLength("key", m.Key, keyLength), checkData(m.Data)); err != nil {
 		return err
 	}
 	if m.Key == "" {
@@ -99,6 +103,29 @@ func (c *conn) send(me account.Caller, req *request) error {
 	waiting, underWay := c.outgoing[m.Room]
 	if c.outgoing[m.Room] = append(waiting, draft{m, c, req.ID}); !underWay {
 		c.working.Go(func() { c.forwardAll(m.Room) })
+	}
+	return nil
+}
+
+// checkData takes valid JSON, or none.
+func checkData(data string) error {
+	if len(data) > dataBytes {
+		return model.Invalid.Errorf("data is larger than the limit of %d bytes", dataBytes)
+	}
+	for i, depth, quoted := 0, 0, false; i < len(data); i++ {
+		switch b := data[i]; {
+		case b == '\\':
+			i++
+		case b == '"':
+			quoted = !quoted
+		case quoted:
+		case b == ']' || b == '}':
+			depth--
+		case b == '[' || b == '{':
+			if depth++; depth > dataDepth {
+				return model.Invalid.Errorf("data is nested deeper than the limit of %d levels", dataDepth)
+			}
+		}
 	}
 	return nil
 }

@@ -70,16 +70,21 @@ func (c *conn) listRooms(_ account.Caller, req *request) error {
 }
 
 func (c *conn) sumUp(_ context.Context, r roomSummary) (roomSummary, error) {
-	messages, err := c.visible(r.Room, r.start(), r.Seq)
-	for _, m := range messages {
-		if m.Seq > r.Read && m.From != 0 && m.From != c.user {
-			r.Unread++
+	for after := r.start(); after < r.Seq; after += groupMessages {
+		messages, err := c.visible(r.Room, after, min(after+groupMessages, r.Seq))
+		if err != nil {
+			return r, err
+		}
+		for _, m := range messages {
+			if m.Seq > r.Read && m.From != 0 && m.From != c.user {
+				r.Unread++
+			}
+		}
+		if len(messages) > 0 {
+			r.Last = new(frameOf(messages[len(messages)-1]))
 		}
 	}
-	if len(messages) > 0 {
-		r.Last = new(frameOf(messages[len(messages)-1]))
-	}
-	return r, err
+	return r, nil
 }
 
 func (c *conn) markRead(_ account.Caller, req *request) error {

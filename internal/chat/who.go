@@ -46,7 +46,9 @@ func (c *conn) who(_ account.Caller, req *request) error {
 	c.warn("asking who is online", err) // the list is right without it
 	answer.Users = model.Map(users, func(u *model.User) memberSummary {
 		_, beating := slices.BinarySearch(online, u.ID)
-		return memberSummary{u.ID, u.Username, beating || len(c.devices(u.ID)) > 0}
+		// Anyone can name a conversation with anyone, so being in one reveals nothing.
+		shown := !req.Room.Direct() || u.ID == c.user || c.mayReach(u.ID, true) == nil
+		return memberSummary{u.ID, u.Username, shown && (beating || len(c.devices(u.ID)) > 0)}
 	})
 	return reply(c, answer)
 }

@@ -3,11 +3,13 @@ package chat
 import (
 	"bytes"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/kith/kith/client"
 	. "github.com/kith/kith/internal/kithtest"
 	"github.com/kith/kith/repo/store"
+	"github.com/kith/kith/repo/store/storefault"
 )
 
 // stored counts the rows of chat's tables that hold the given bytes.
@@ -38,6 +40,35 @@ func TestADeletedAccountLeavesOnlyItsPlaces(t *testing.T) {
 		kith.Drain(t)
 		Equal(t, "rows with the id or the text", stored(t, kith, id)+stored(t, kith, []byte(secret)), 0)
 		Equal(t, "the history", other.history(room), []string{"", "kept"})
+	})
+}
+
+func TestAMessageThatLandsAfterItsSendersErasureIsErased(t *testing.T) {
+	Each(t, func(t *testing.T, b Backend) {
+		kith, room, secret := b.Start(t), Unique("room"), Unique("secret")
+		ada := kith.Person(t, "ada")
+		a, other := connect(t, tcp(kith.API), ada, room), connect(t, tcp(kith.API), kith.Person(t, "bob"), room)
+		a.say(room, "traced")
+		var once atomic.Bool
+		held, erased := make(chan struct{}), make(chan struct{})
+		kith.Faults.Inject(func(writes []store.Write) storefault.Fault {
+			if writes[0].Table.Name == "messages" && once.CompareAndSwap(false, true) {
+				close(held)
+				select {
+				case <-erased:
+				case <-t.Context().Done():
+				}
+			}
+			return storefault.None
+		})
+		Check(t, a.Send(frame{Op: "say", Room: room, Text: secret}))
+		<-held
+		Check(t, ada.DeleteMe(t.Context()))
+		kith.Drain(t)
+		close(erased)
+		other.await(func(f frame) bool { return f.Op == "msg" && f.Seq == 2 })
+		kith.Drain(t)
+		Equal(t, "rows with the text", stored(t, kith, []byte(secret)), 0)
 	})
 }
 

@@ -91,6 +91,23 @@ func TestTooManyTooFastAndTooSilent(t *testing.T) {
 	})
 }
 
+func TestDataIsBoundedInSizeAndDepth(t *testing.T) {
+	Each(t, func(t *testing.T, b Backend) {
+		kith, room := b.Start(t), Unique("room")
+		l := connect(t, tcp(kith.API), kith.Person(t, "ada"), room)
+		nested := func(n int, core string) string { return strings.Repeat("[", n) + core + strings.Repeat("]", n) }
+		sized := func(n int) string { return `"` + strings.Repeat("x", n-2) + `"` }
+		for data, want := range map[string]string{
+			nested(64, `"\"[{"`): "ack", nested(63, "{},{}"): "ack", nested(64, `"\\",{}`): "invalid",
+			sized(8192): "ack", sized(8193): "invalid",
+		} {
+			l.ask(frame{Op: "say", Room: room, Data: []byte(data)}, want)
+		}
+		refusal := l.ask(frame{Op: "say", Room: room, Data: []byte(nested(65, ""))}, "invalid")
+		Equal(t, "the error", refusal.Err().Error(), "kith: invalid: data is nested deeper than the limit of 64 levels")
+	})
+}
+
 func TestShutdownSaysByeOverTLS(t *testing.T) {
 	lender := httptest.NewTLSServer(http.NotFoundHandler())
 	lender.Close()

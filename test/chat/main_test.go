@@ -29,6 +29,15 @@ func pair(t *testing.T, b Backend) (first, second *Node) {
 	return first, b.Start(t)
 }
 
+// pairWithRedis is [pair] with a Redis that the test may stop.
+func pairWithRedis(t *testing.T, b Backend) (first, second *Node, redis *Redis) {
+	if redis = NewRedis(t); b.Settings["KITH_REDIS_ADDRS"] != "" {
+		b = b.With("KITH_REDIS_ADDRS", redis.Addr)
+	}
+	first, second = pair(t, b)
+	return first, second, redis
+}
+
 // A line is a bare connection, which keeps the frames that a test has not asked for yet.
 type line struct {
 	*client.ChatConn

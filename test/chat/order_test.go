@@ -168,6 +168,8 @@ func TestCatchingUpWithinAndBeyondTheRing(t *testing.T) {
 		a.flood(room, "x", ring-1)
 		Equal(t, "a resend at the ring's edge", a.ask(old, "ack").Seq, 1)
 		a.flood(room, "x", sent-ring)
+		summary := connect(t, tcp(first.API), bob).ask(frame{Op: "rooms"}, "rooms").Rooms[0]
+		Equal(t, "unread and last", []int64{int64(summary.Unread), summary.Last.Seq}, []int64{ring, sent})
 
 		for _, addr := range []string{tcp(first.API), web(second.API)} {
 			l := connect(t, addr, bob)
@@ -185,11 +187,7 @@ func TestCatchingUpWithinAndBeyondTheRing(t *testing.T) {
 
 func TestDirectMessagesSurviveABreakAndARestartOfRedis(t *testing.T) {
 	Each(t, func(t *testing.T, b Backend) {
-		redis := NewRedis(t)
-		if b = b.With("KITH_CHAT_OPEN_DMS", "true"); b.Settings["KITH_REDIS_ADDRS"] != "" {
-			b = b.With("KITH_REDIS_ADDRS", redis.Addr)
-		}
-		first, second := pair(t, b)
+		first, second, redis := pairWithRedis(t, b.With("KITH_CHAT_OPEN_DMS", "true"))
 		ada, bob, proxy := first.Person(t, "ada"), first.Person(t, "bob"), NewProxy(t, tcp(second.API))
 		a, away, bare := connect(t, tcp(first.API), ada), watch(t, bob, proxy.Addr), connect(t, tcp(second.API), bob)
 		proxy.SetCut(true)
