@@ -178,12 +178,18 @@ func (r *Repo) Arrivals(ctx context.Context, user model.ID, after model.Time, vi
 	return err
 }
 
-// DeliveredAfter picks the references that were delivered after the given time.
+// DeliveredAfter picks the references that were delivered after the given time. They are usually
+// one run of one list, and then they are not copied: the caller must not change them.
 func DeliveredAfter(after model.Time, lists ...[]model.PostRef) (picked []model.PostRef) {
 	for _, list := range lists {
-		for i := range list {
-			if list[i].Delivered > after {
-				picked = append(picked, list[i])
+		for start, end := 0, 0; start < len(list); start = end + 1 {
+			for end = start; end < len(list) && list[end].Delivered > after; {
+				end++
+			}
+			if len(picked) == 0 {
+				picked = list[start:end:end]
+			} else {
+				picked = append(picked, list[start:end]...)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,18 +21,19 @@ func serveCommand() *cobra.Command {
 func Service(name, summary string, roles app.Roles) *cobra.Command {
 	command, defaults := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}, config.Default()
 	command.Flags().String("http", defaults.HTTP, "the `address` of the API, and of chat over WebSocket")
-	if roles.Chat {
-		command.Flags().String("chat", defaults.Chat.Addr, "the `address` of chat over TCP")
-	}
+	command.Flags().String("chat", defaults.Chat.Addr, "the `address` of chat over TCP")
 	command.Flags().String("ops", defaults.Ops, "the `address` of /healthz, /readyz and /metrics")
 	return configured(command, func(command *cobra.Command, cfg config.Config, env app.Environment) error {
 		if cfg.Embedded() && roles != app.AllRoles {
 			return errors.New("a separate service needs KITH_CASSANDRA_HOSTS, KITH_REDIS_ADDRS and KITH_KAFKA_BROKERS: without servers, run `kith serve`")
 		}
 		// The flag can't share its setting's name, since chat is a whole section.
-		if flag := command.Flags().Lookup("chat"); flag != nil && flag.Changed {
+		if flag := command.Flags().Lookup("chat"); flag.Changed {
 			cfg.Chat.Addr = flag.Value.String()
 		}
+		// The collector runs each time the heap doubles, which is all the time while it is small. These
+		// bytes count as heap, but are never touched, and so take no memory themselves.
+		defer runtime.KeepAlive(make([]byte, min(cfg.CacheSize/8, 64<<20)))
 		kith, err := app.Open(command.Context(), cfg, env)
 		if err != nil {
 			return err

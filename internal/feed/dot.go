@@ -35,7 +35,7 @@ func (f *Feed) Dot(ctx context.Context, s *graph.Sight, marks *model.Marks) (lit
 	if err != nil {
 		return false, err
 	}
-	refs := slices.DeleteFunc(repo.DeliveredAfter(marks.SeenAt, lists...), func(ref model.PostRef) bool {
+	refs := slices.DeleteFunc(slices.Clone(repo.DeliveredAfter(marks.SeenAt, lists...)), func(ref model.PostRef) bool {
 		_, pulled := slices.BinarySearch(t.pulled, ref.Author)
 		return !pulled && ref.Post >= t.horizon
 	})

@@ -69,8 +69,8 @@ func (t timeline) refs(ctx context.Context, before model.ID, n int) (refs []mode
 
 // elders are the sources that may have posts past the horizon: no post is older than its author.
 func (t timeline) elders() []model.ID {
-	all := model.Set(slices.Concat(t.sight.Friends.IDs, t.following.IDs, []model.ID{t.sight.ID}))
-	return all[:len(all)-len(model.Above(all, t.horizon))]
+	old := func(ids ...model.ID) []model.ID { return ids[:len(ids)-len(model.Above(ids, t.horizon))] }
+	return model.Set(slices.Concat(old(t.sight.Friends.IDs...), old(t.following.IDs...), old(t.sight.ID)))
 }
 
 func (t timeline) visible(ctx context.Context, refs []model.PostRef) ([]access.Post, error) {

@@ -41,19 +41,21 @@ func Above(sorted []ID, id ID) []ID {
 
 // Intersect returns the ids on both of two sorted lists.
 func Intersect(a, b []ID) []ID {
-	var both []ID
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0] < b[0]:
-			a = a[1:]
-		case a[0] > b[0]:
-			b = b[1:]
-		default:
-			both = append(both, a[0])
-			a, b = a[1:], b[1:]
-		}
+	both, n := make([]ID, min(len(a), len(b))), 0
+	// Which list steps next is a coin toss, so this is written without a branch to mispredict.
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		x, y := a[i], b[j]
+		both[n] = x
+		n, i, j = n+oneIf(x == y), i+oneIf(x <= y), j+oneIf(x >= y)
 	}
-	return both
+	return both[:n]
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // Set sorts ids in place and drops repeats.

@@ -74,8 +74,8 @@ func (n *Notifier) List(ctx context.Context, user model.ID, w model.Window) (mod
 
 // visible keeps the notifications whose like or comment still stands and can be seen.
 func (n *Notifier) visible(ctx context.Context, s *graph.Sight, rows []model.Notification) ([]Notice, error) {
-	var postIDs, commentIDs []model.ID
-	var likeKeys []repo.LikeKey
+	postIDs, commentIDs := make([]model.ID, 0, len(rows)), make([]model.ID, 0, len(rows))
+	likeKeys := make([]repo.LikeKey, 0, len(rows))
 	for _, row := range rows {
 		if postIDs = append(postIDs, row.Post); row.Kind == model.Liked {
 			likeKeys = append(likeKeys, repo.LikeKey{Post: row.Post, User: row.Actor})
@@ -96,7 +96,7 @@ func (n *Notifier) visible(ctx context.Context, s *graph.Sight, rows []model.Not
 		standing[c.ID] = Notice{From: c.Author, text: c.Text}
 	}
 
-	var notices []Notice
+	notices := make([]Notice, 0, len(standing))
 	for _, row := range rows {
 		if notice, ok := standing[row.ID]; ok {
 			notice.Notification = row

@@ -51,6 +51,9 @@ func (k *Kind[K, V]) Get(ctx context.Context, c *Cache, key K) (*V, error) {
 
 // GetMany returns the value of each key, with at most one round to each tier.
 func (k *Kind[K, V]) GetMany(ctx context.Context, c *Cache, keys []K) ([]*V, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
 	if watch := watchIn(ctx); watch != nil {
 		watch.Add(model.Map(keys, k.Key))
 	}
