@@ -34,7 +34,7 @@ func scramble(random *rand.Rand, v reflect.Value) {
 			scramble(random, v.Index(i))
 		}
 	case reflect.Struct:
-		if t, ok := v.Addr().Interface().(*time.Time); ok {
+		if t, ok := reflect.TypeAssert[*time.Time](v.Addr()); ok {
 			*t = model.Time(random.Int64N(1 << 52)).UTC()
 			return
 		}

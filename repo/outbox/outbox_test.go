@@ -60,8 +60,8 @@ func (p *process) intend(t *testing.T, subject model.ID) *outbox.Pending {
 	return Must(p.Intend(t.Context(), outbox.Event{Kind: outbox.PostChanged, Subject: subject}, []byte("payload")))(t)
 }
 
-func (p *process) awaitBacklog(t *testing.T, want int) {
-	Eventually(t, "the backlog", func() bool { return Must(p.Backlog(t.Context()))(t) == want })
+func (p *process) drain(t *testing.T) {
+	Eventually(t, "the backlog", func() bool { return Must(p.Backlog(t.Context()))(t) == 0 })
 }
 
 func contents(m *sync.Map) map[model.ID]string {
@@ -81,7 +81,7 @@ func TestTheRelaySettlesOnlyWhatWritersLeave(t *testing.T) {
 		Equal(t, "published", contents(&p.published), map[model.ID]string{2: ""})
 
 		slow.Done()
-		p.awaitBacklog(t, 0)
+		p.drain(t)
 		Equal(t, "settled", contents(&p.settled), map[model.ID]string{2: "payload"})
 		Equal(t, "published", contents(&p.published), map[model.ID]string{1: "", 2: ""})
 	})
@@ -100,7 +100,7 @@ func TestChangesAreSettledWhileTheBusIsDownAndPublishedOnceItIsBack(t *testing.T
 		Equal(t, "that there is a backlog", Must(p.Backlog(t.Context()))(t) > 0, true)
 
 		p.busDown.Store(false)
-		p.awaitBacklog(t, 0)
+		p.drain(t)
 		Equal(t, "events published", len(contents(&p.published)), events)
 	})
 }
@@ -117,7 +117,7 @@ func TestEveryChangeIsSettledWhileTheCacheIsDown(t *testing.T) {
 		Equal(t, "events published before their invalidations", len(contents(&p.published)), 0)
 
 		p.cacheDown.Store(false)
-		p.awaitBacklog(t, 0)
+		p.drain(t)
 		Equal(t, "events published", len(contents(&p.published)), changes)
 	})
 }
@@ -129,7 +129,7 @@ func TestADeadProcessIsSucceededAndNeverRepeatsAnID(t *testing.T) {
 		dead.intend(t, 1)
 		dead.faults.SetDown(true)
 		Equal(t, "the backlog, as another process counts it", Must(heir.Backlog(t.Context()))(t), 1)
-		heir.awaitBacklog(t, 0)
+		heir.drain(t)
 		Equal(t, "settled by the heir", contents(&heir.settled), map[model.ID]string{1: "payload"})
 
 		// It was only paused, and wakes with a clock that has gone back.

@@ -177,12 +177,11 @@ func (p *pass) advance(ctx context.Context, needs remainder, batch []Intent) (re
 		}
 	}
 	if p.publishErr == nil {
-		p.publishErr = p.finish(ctx, batch)
+		if p.publishErr = p.finish(ctx, batch); p.publishErr == nil {
+			return nothing, nil
+		}
 	}
-	if p.publishErr != nil {
-		return unpublished, nil
-	}
-	return nothing, nil
+	return unpublished, nil
 }
 
 func (o *Outbox) eachBatch(ctx context.Context, node int, bucket int64, visit func([]Intent) error) error {

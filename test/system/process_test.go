@@ -73,9 +73,9 @@ func TestStartUpNamesWhatIsWrong(t *testing.T) {
 		command []string
 	}{
 		"KITH_LIMITS_FRENDS": {b.With("KITH_LIMITS_FRENDS", "1"), []string{"kith", "serve"}},
-		"run `kith serve`":    {b, []string{"api"}},
-		"no such file":        {b, []string{"kith", "import", "friends", "missing.txt"}},
-		"unknown command":     {b, []string{"kith", "import", "fiends", "edges.txt"}},
+		"run `kith serve`":   {b, []string{"api"}},
+		"no such file":       {b, []string{"kith", "import", "friends", "missing.txt"}},
+		"unknown command":    {b, []string{"kith", "import", "fiends", "edges.txt"}},
 		"cannot reach Cassandra at 127.0.0.1": {
 			b.With("KITH_CASSANDRA_HOSTS", UnusedAddr(t), "KITH_REDIS_ADDRS", UnusedAddr(t), "KITH_KAFKA_BROKERS", UnusedAddr(t)), []string{"fanout-worker"}},
 	} {
