@@ -12,8 +12,8 @@ const (
 	peakCallers = 256
 	// stampede is four times the requests that an API has under way before it sheds them.
 	stampede = 4096
-	// userBytes is no more than the memory cache counts for one user's row.
-	userBytes = 500
+	// userBytes is no more than the memory cache takes for one user's row, over both its forms.
+	userBytes = 160
 )
 
 // A peak is the TAO mix on a graph of which memory holds a tenth at most.

@@ -13,7 +13,7 @@ import (
 
 // deliveriesAtOnce bounds the memory of a batch. The more posts share a write, the more rows share
 // a partition, and the cheaper each is.
-const deliveriesAtOnce = 20_000
+const deliveriesAtOnce = 100_000
 
 // postsChanged reads the author's lists past the caches. So where a post races a new tie, either
 // this sees the tie or the tie's backfill sees the post.

@@ -40,6 +40,6 @@ func (r *Repo) BeginAttempt(ctx context.Context, key, request string) (Attempt, 
 func (r *Repo) AnswerAttempt(ctx context.Context, attempt Attempt, answer []byte) error {
 	next := attempt
 	next.Revision, next.Answer = attempt.Next(attempt.Operation, r.Now()), answer
-	_, err := attempts.Swap(ctx, r.db, attempt.Revision, next)
+	_, err := attempts.Swap(ctx, r.db, attempt, next)
 	return err
 }

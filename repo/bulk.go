@@ -119,6 +119,14 @@ func (b *Bulk) nextStamp(past model.Time) model.Time {
 	return b.stamp
 }
 
+// seed writes every column of a row that is not new, since a kill may yet lose its earlier write.
+func seed[R any](table *store.ConditionalTable[R], before, after *R) store.Write {
+	if table.Rev(before).Version == 0 {
+		return table.SeedNew(*after, table.Rev(after).Version)
+	}
+	return table.Seed(*after, table.Rev(after).Version)
+}
+
 func (b *Bulk) queue(step int, writes ...store.Write) {
 	b.pending[step] = append(b.pending[step], writes...)
 }

@@ -94,10 +94,13 @@ func (b *Bulk) count(before, after *model.Pair) {
 	}
 }
 
+// listsPerPile is how many lengths of lists take the memory of one pile's.
+const listsPerPile = 4
+
 // loadCounts brings counts into the index. afresh distrusts the stored ones, and has them rewritten.
 func (b *Bulk) loadCounts(ctx context.Context, c counts, afresh bool) error {
 	x := &b.index
-	if max(len(x.lists), len(x.piles)) > x.room {
+	if max(len(x.lists)/listsPerPile, len(x.piles)) > x.room {
 		if err := b.saveCounts(ctx); err != nil {
 			return err
 		}

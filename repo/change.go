@@ -89,7 +89,7 @@ func (c change[R]) attempt(ctx context.Context, r *Repo, access Access, before, 
 		refusal = c.reserve(ctx, before, after)
 	}
 	if refusal == nil {
-		if decided, err = c.table.Swap(ctx, r.db, base, *after); err != nil {
+		if decided, err = c.table.Swap(ctx, r.db, *before, *after); err != nil {
 			intent.Abandon()
 			return false, err
 		}

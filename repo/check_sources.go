@@ -44,8 +44,8 @@ var pairSource = source[model.Pair]{
 
 func edgeOrigin(e *tiedEdge) origin[model.Pair] {
 	o := origin[model.Pair]{key: model.NewPair(e.User, e.Other), expires: e.Expires}
-	for _, list := range cachedEdges {
-		o.stale = append(o.stale, list.Key(e.User))
+	for tie := range model.Ties {
+		o.stale = append(o.stale, listKeys(e.User, tie)...)
 	}
 	return o
 }

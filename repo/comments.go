@@ -42,7 +42,7 @@ func (r *Repo) AddComment(ctx context.Context, post *model.Post, c *model.Commen
 	}
 	c.Version = c.ID.Time()
 	e := deriveComment(c)
-	e.write(comments.Seed(*c, 1))
+	e.write(comments.SeedNew(*c, 1))
 	return r.commit(ctx, r.commentChange(c.Post, c.ID).event, e, Grants)
 }
 

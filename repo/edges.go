@@ -69,6 +69,14 @@ var cachedEdges = func() (kinds [model.Ties]*cache.Kind[model.ID, edgeList]) {
 	return kinds
 }()
 
+// listKeys returns the entries that show a user's list.
+func listKeys(user model.ID, tie model.Tie) []cache.Key {
+	if tie == model.Friend {
+		return []cache.Key{cachedEdges[tie].Key(user), rosterKey.of(user)}
+	}
+	return []cache.Key{cachedEdges[tie].Key(user)}
+}
+
 func loadEdges(ctx context.Context, db store.Engine, tie model.Tie, users []model.ID) ([]edgeList, error) {
 	partitions, err := lists[tie].Partitions(ctx, db, model.Map(users, func(user model.ID) tiedEdge { return listKey(user, tie) }))
 	return model.Map(partitions, func(rows []tiedEdge) (l edgeList) {

@@ -39,6 +39,9 @@ const (
 	backdatingKey
 )
 
+// The numbers of composite entries are negative.
+const rosterKey keyKind = -1
+
 func (k keyKind) of(id model.ID) cache.Key { return cache.Key{Kind: int64(k), A: id} }
 
 func (k keyKind) ofTwo(a, b model.ID) cache.Key { return cache.Key{Kind: int64(k), A: a, B: b} }

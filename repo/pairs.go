@@ -34,7 +34,7 @@ var pairs = store.Conditional("pairs", func(c *store.Columns, p *model.Pair) {
 		store.Int(c.Value, names.bucket, &side.FollowerBucket)
 	}
 	store.Int(c.Value, "accepted_by", &p.AcceptedBy)
-})
+}).Sparse()
 
 type twoIDs [2]model.ID
 
@@ -123,7 +123,7 @@ func derivePair(p *model.Pair, now model.Time) (e effects) {
 				write = write.Expiring(edge.Expires.Sub(now))
 			}
 			e.write(write)
-			e.outdate(cachedEdges[tie].Key(mine.User))
+			e.outdate(listKeys(mine.User, tie)...)
 		}
 		if mine.Since[model.Follow] != 0 {
 			follower := model.Edge{User: theirs.User, Bucket: mine.FollowerBucket, Other: mine.User, Since: mine.Since[model.Follow]}

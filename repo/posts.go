@@ -92,7 +92,7 @@ func (r *Repo) AddPost(ctx context.Context, p *model.Post) (err error) {
 	// Every try of one operation agrees on the version, and on the stamps that follow from it.
 	p.Version = p.ID.Time()
 	e := derivePost(p)
-	e.write(posts.Seed(*p, 1))
+	e.write(posts.SeedNew(*p, 1))
 	return r.commit(ctx, r.postChange(p.Author, p.ID).event, e, Grants)
 }
 

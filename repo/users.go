@@ -29,7 +29,7 @@ var users = store.Conditional("users", func(c *store.Columns, u *model.User) {
 	store.Int(c.Value, "kept_session", &u.KeptSession)
 	store.Bool(c.Value, "banned", &u.Banned)
 	store.Text(c.Value, "ban_reason", &u.BanReason)
-})
+}).Sparse()
 
 // cachedUsers leaves out the password hash, which only a login needs.
 var cachedUsers = &cache.Kind[model.ID, model.User]{
@@ -82,7 +82,11 @@ func (r *Repo) userChange(id model.ID, touched *[]model.Name) change[model.User]
 		key:   model.User{ID: id},
 		event: outbox.Event{Kind: outbox.UserChanged, Subject: id},
 		settle: func(ctx context.Context, user *model.User) error {
-			stale := []cache.Key{userKey.of(id)}
+			stale, err := r.rostersOf(ctx, id)
+			if err != nil {
+				return err
+			}
+			stale = append(stale, userKey.of(id))
 			for _, name := range *touched {
 				if err := r.releaseName(ctx, name, user); err != nil {
 					return err

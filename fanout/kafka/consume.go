@@ -13,6 +13,9 @@ import (
 	"github.com/kith/kith/repo/store"
 )
 
+// handledAtOnce bounds a batch of events. A worker that is behind works the faster the larger that is.
+const handledAtOnce = 2000
+
 // Consume passes this process's share of the events to handle, until ctx ends.
 func (b *Bus) Consume(ctx context.Context, handle outbox.Handler) error {
 	lanes, ctx := errgroup.WithContext(ctx)
@@ -46,7 +49,7 @@ func (b *Bus) consume(ctx context.Context, topic string, handle outbox.Handler) 
 		generation, err = group.Next(ctx)
 		return err
 	}) {
-		s := share{b, generation, topic, make(chan kafka.Message, batchSize)}
+		s := share{b, generation, topic, make(chan kafka.Message, handledAtOnce)}
 		for _, assignment := range generation.Assignments[topic] {
 			generation.Start(func(ctx context.Context) { s.fetch(ctx, assignment) })
 		}
@@ -91,7 +94,7 @@ func (s share) fetch(ctx context.Context, assignment kafka.PartitionAssignment) 
 
 func (s share) work(ctx context.Context, handle outbox.Handler) {
 	for {
-		batch := store.Take(ctx, s.fetched, batchSize)
+		batch := store.Take(ctx, s.fetched, handledAtOnce)
 		if batch == nil {
 			return
 		}

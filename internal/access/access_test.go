@@ -29,7 +29,7 @@ func (v *Viewer) restricted(other, by model.ID, tie model.Tie) *Viewer {
 
 func (v *Viewer) open(to model.Audience, age time.Duration) (Post, bool) {
 	post := &model.Post{ID: model.FirstID(now.Add(-age)), Author: author, Audience: to}
-	return v.Post(post, &model.User{ID: author, Username: "author", VisibleDays: 3})
+	return v.Post(post, &model.User{ID: author, Profile: model.Profile{Username: "author"}, VisibleDays: 3})
 }
 
 func TestWhoSeesAPost(t *testing.T) {

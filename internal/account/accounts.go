@@ -50,7 +50,7 @@ type Application struct {
 
 // Row checks an application, and returns the user that it describes, without an id or a password.
 func (a Application) Row(phoneRegion string) (model.User, error) {
-	u := model.User{DisplayName: a.DisplayName, FindableByEmail: true, FindableByPhone: true, Epoch: 1}
+	u := model.User{Profile: model.Profile{DisplayName: a.DisplayName}, FindableByEmail: true, FindableByPhone: true, Epoch: 1}
 	for kind, name := range a.Names {
 		if err := setName(&u, model.NameKind(kind), name, phoneRegion); err != nil {
 			return u, err

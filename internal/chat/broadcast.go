@@ -131,7 +131,7 @@ type sights []*graph.Sight
 func (r *room) wary(ctx context.Context, people ...model.ID) (wary sights, err error) {
 	var seated []model.ID
 	for _, person := range people {
-		sight, err := r.Graph.Sight(ctx, person)
+		sight, err := r.Graph.Restrictions(ctx, person)
 		if err != nil {
 			return nil, err
 		}

@@ -24,8 +24,6 @@ const (
 	writeTime = 30 * time.Second
 	// unackedMessages is how many messages a connection may have on their way at once.
 	unackedMessages = 64
-	// spareChunks is the longest list of chunks that a connection keeps for reuse.
-	spareChunks = 64
 )
 
 var (
@@ -59,6 +57,7 @@ type conn struct {
 	// cookie is the token that a browser came with, if any.
 	cookie string
 	queue  *queue
+	writer writer
 	// stranger is its place among the strangers, which it leaves when it is welcomed.
 	stranger *list.Element
 
@@ -85,9 +84,10 @@ type conn struct {
 // serve takes over a transport, and returns at once.
 func (s *Server) serve(t transport, address netip.Addr, cookie string) {
 	c := &conn{
-		Server: s, transport: t, address: address, cookie: cookie, queue: newQueue(), watch: s.Repo.Watch(),
+		Server: s, transport: t, address: address, cookie: cookie, watch: s.Repo.Watch(), writer: writer{ended: make(chan struct{})},
 		limiter: s.newLimiter(), window: make(chan struct{}, unackedMessages), seats: map[model.Room]struct{}{},
 	}
+	c.queue, c.watch.Rouse = newQueue(c.rouseWriter), c.rouseWriter
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.draining {
@@ -105,14 +105,9 @@ func (s *Server) serve(t transport, address netip.Addr, cookie string) {
 
 func (c *conn) run() {
 	c.silence = time.AfterFunc(min(helloTime, c.IdleTimeout), func() { c.end(errSilent) })
-	written := make(chan struct{})
-	go func() {
-		defer close(written)
-		c.writeAll()
-	}()
 	c.finish(c.readAll())
 	c.depart()
-	<-written
+	<-c.writer.ended
 	c.transport.close()
 	c.silence.Stop()
 	c.watch.Reset()
@@ -135,40 +130,6 @@ func (c *conn) readAll() *model.Error {
 		}
 	}
 	return nil
-}
-
-func (c *conn) writeAll() {
-	defer c.transport.hangUp()
-	var spare [][]byte
-	for barred := false; ; {
-		select {
-		case <-c.watch.Changed():
-			c.watch.Reset()
-			c.checkSession(c.watch.Track(c.ctx))
-			continue
-		case <-c.queue.filled:
-		}
-		chunks, last := c.queue.take(spare)
-		// The watch alone could be a moment late, and a logout must not be.
-		if barred = barred || !last && !c.checkSession(c.ctx); barred && !last {
-			spare = nil
-			continue
-		} else if barred {
-			chunks = chunks[len(chunks)-1:] // anything but the bye would follow a gap
-		}
-		if err := c.transport.write(chunks); err != nil {
-			c.end(nil)
-			c.transport.abort()
-			return
-		}
-		if last {
-			return
-		}
-		if clear(chunks); cap(chunks) > spareChunks {
-			chunks = nil
-		}
-		spare = chunks[:0]
-	}
 }
 
 // checkSession ends the connection, and reports false, unless its session is known to stand.

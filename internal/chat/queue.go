@@ -8,8 +8,9 @@ const answersQueued = 64 << 10
 // A queue holds what a connection has yet to be sent, as chunks of whole lines that it may share
 // with others. Nobody but the connection's own reader ever waits for it.
 type queue struct {
-	// filled wakes the writer.
+	// filled wakes the writer, and rouse starts it if there is none.
 	filled chan struct{}
+	rouse  func()
 
 	mu      sync.Mutex
 	emptied sync.Cond
@@ -19,8 +20,8 @@ type queue struct {
 	closed                 bool
 }
 
-func newQueue() *queue {
-	q := &queue{filled: make(chan struct{}, 1)}
+func newQueue(rouse func()) *queue {
+	q := &queue{filled: make(chan struct{}, 1), rouse: rouse}
 	q.emptied.L = &q.mu
 	return q
 }
@@ -56,6 +57,7 @@ func (q *queue) push(chunk []byte, count *int) {
 	*count += len(chunk)
 	if q.chunks = append(q.chunks, chunk); len(q.chunks) == 1 {
 		q.filled <- struct{}{}
+		q.rouse()
 	}
 }
 

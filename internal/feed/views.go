@@ -29,7 +29,7 @@ type View struct {
 
 // ownView shows a post to its author. A fresh one has no likes or comments to load.
 func (f *Feed) ownView(ctx context.Context, post *model.Post, fresh bool) (View, error) {
-	s, err := f.graph.Sight(ctx, post.Author)
+	s, err := f.graph.Restrictions(ctx, post.Author)
 	if err != nil {
 		return View{}, err
 	}

@@ -35,21 +35,21 @@ func (g *Graph) RemoveFollower(ctx context.Context, me, other model.ID) error {
 }
 
 // FollowingOf returns a page of those whom a user follows, by id.
-func (g *Graph) FollowingOf(ctx context.Context, viewer, user model.ID, w model.Window) (model.Page[Person], error) {
+func (g *Graph) FollowingOf(ctx context.Context, viewer, user model.ID, w model.Window) (model.Page[model.Person], error) {
 	if open, err := g.listsOpen(ctx, viewer, user); !open {
-		return model.Page[Person]{}, err
+		return model.Page[model.Person]{}, err
 	}
 	return g.List(ctx, user, model.Follow, w)
 }
 
 // FollowersOf returns a page of a user's followers.
-func (g *Graph) FollowersOf(ctx context.Context, viewer, user model.ID, w model.Window) (model.Page[Person], error) {
+func (g *Graph) FollowersOf(ctx context.Context, viewer, user model.ID, w model.Window) (model.Page[model.Person], error) {
 	if open, err := g.listsOpen(ctx, viewer, user); !open {
-		return model.Page[Person]{}, err
+		return model.Page[model.Person]{}, err
 	}
 	edges, err := g.repo.Followers(ctx, user, w)
 	if err != nil {
-		return model.Page[Person]{}, err
+		return model.Page[model.Person]{}, err
 	}
 	return g.people(ctx, edges)
 }

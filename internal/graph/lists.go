@@ -2,54 +2,40 @@ package graph
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/kith/kith/internal/model"
 )
 
-// A Person is a user on a list.
-type Person struct {
-	*model.User
-	// Since is when the tie began, on a list that has one tie. Note comes with a request.
-	Since model.Time
-	Note  string
-}
-
 // List returns a page of everyone to whom a user has the tie, by id.
-func (g *Graph) List(ctx context.Context, user model.ID, tie model.Tie, w model.Window) (model.Page[Person], error) {
-	edges, err := g.repo.Edges(ctx, user, tie)
-	if err != nil {
-		return model.Page[Person]{}, err
+func (g *Graph) List(ctx context.Context, user model.ID, tie model.Tie, w model.Window) (model.Page[model.Person], error) {
+	page, err := g.repo.Tied(ctx, user, tie, w)
+	return withoutDeleted(page.Items, page.Next), err
+}
+
+// People returns a page of a sorted list of users.
+func (g *Graph) People(ctx context.Context, ids []model.ID, w model.Window) (model.Page[model.Person], error) {
+	page := model.Cut(model.Above(ids, w.ID), w.Limit, model.At)
+	people, err := g.repo.People(ctx, page.Items)
+	return withoutDeleted(people, page.Next), err
+}
+
+func (g *Graph) people(ctx context.Context, edges model.Page[model.Edge]) (model.Page[model.Person], error) {
+	people, err := g.repo.People(ctx, model.Map(edges.Items, func(e model.Edge) model.ID { return e.Other }))
+	for i := range people {
+		people[i].Since, people[i].Note = edges.Items[i].Since, edges.Items[i].Note
 	}
-	since := edges.Since[len(edges.IDs)-len(model.Above(edges.IDs, w.ID)):]
-	return g.People(ctx, edges.IDs, w, func(i int) model.Time { return since[i] })
+	return withoutDeleted(people, edges.Next), err
 }
 
-// People returns a page of a sorted list of users. since, if not nil, dates the page's i'th id.
-func (g *Graph) People(ctx context.Context, ids []model.ID, w model.Window, since func(i int) model.Time) (model.Page[Person], error) {
-	return g.describe(ctx, model.Cut(model.Above(ids, w.ID), w.Limit, model.At), func(i int, p *Person) {
-		if since != nil {
-			p.Since = since(i)
-		}
-	})
-}
-
-func (g *Graph) people(ctx context.Context, edges model.Page[model.Edge]) (model.Page[Person], error) {
-	ids := model.Page[model.ID]{Items: model.Map(edges.Items, func(e model.Edge) model.ID { return e.Other }), Next: edges.Next}
-	return g.describe(ctx, ids, func(i int, p *Person) { p.Since, p.Note = edges.Items[i].Since, edges.Items[i].Note })
-}
-
-// describe loads a page's profiles in one batch, and leaves out deleted users.
-func (g *Graph) describe(ctx context.Context, ids model.Page[model.ID], detail func(i int, p *Person)) (model.Page[Person], error) {
-	users, err := g.repo.Users(ctx, ids.Items)
-	page := model.Page[Person]{Items: make([]Person, 0, len(users)), Next: ids.Next}
-	for i, user := range users {
-		if user.Exists() {
-			page.Items = append(page.Items, Person{User: user})
-			detail(i, &page.Items[len(page.Items)-1])
-		}
+// withoutDeleted makes a page of people. It does not change their list, which may be cached.
+func withoutDeleted(people []model.Person, next model.Cursor) model.Page[model.Person] {
+	deleted := func(p model.Person) bool { return !p.Exists() }
+	if slices.ContainsFunc(people, deleted) {
+		people = slices.DeleteFunc(slices.Clone(people), deleted)
 	}
-	return page, err
+	return model.Page[model.Person]{Items: people, Next: next}
 }
 
 // listsOpen reports whether a viewer may read a user's lists. Across a block they come back empty.
@@ -62,21 +48,21 @@ func (g *Graph) listsOpen(ctx context.Context, viewer, user model.ID) (bool, err
 }
 
 // InCommon returns a page of those to whom both users have the tie, and how many there are.
-func (g *Graph) InCommon(ctx context.Context, me, other model.ID, tie model.Tie, w model.Window) (model.Page[Person], int, error) {
+func (g *Graph) InCommon(ctx context.Context, me, other model.ID, tie model.Tie, w model.Window) (model.Page[model.Person], int, error) {
 	if me == other {
-		return model.Page[Person]{}, 0, errSelf
+		return model.Page[model.Person]{}, 0, errSelf
 	}
 	if open, err := g.listsOpen(ctx, me, other); !open {
-		return model.Page[Person]{}, 0, err
+		return model.Page[model.Person]{}, 0, err
 	}
 	lists, err := g.repo.EdgesOf(ctx, []model.ID{me, other}, tie)
 	if err != nil {
-		return model.Page[Person]{}, 0, err
+		return model.Page[model.Person]{}, 0, err
 	}
 	common := spareIDs.Get().(*[]model.ID)
 	defer spareIDs.Put(common)
 	*common = model.IntersectInto(*common, lists[0].IDs, lists[1].IDs)
-	page, err := g.People(ctx, *common, w, nil)
+	page, err := g.People(ctx, *common, w)
 	return page, len(*common), err
 }
 

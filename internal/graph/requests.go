@@ -11,9 +11,9 @@ import (
 const noteLength = 500
 
 // Request asks other to be my friend. If they have asked too, both requests stay pending.
-func (g *Graph) Request(ctx context.Context, me, other model.ID, note string) (Person, error) {
+func (g *Graph) Request(ctx context.Context, me, other model.ID, note string) (model.Person, error) {
 	if err := model.CheckLength("note", note, noteLength); err != nil {
-		return Person{}, err
+		return model.Person{}, err
 	}
 	pair, err := g.begin(ctx, me, other, repo.Grants, func(p *model.Pair, now model.Time) error {
 		mine, _ := p.From(me)
@@ -30,10 +30,13 @@ func (g *Graph) Request(ctx context.Context, me, other model.ID, note string) (P
 		return g.roomForFriend(ctx, me, other)
 	})
 	if err != nil {
-		return Person{}, err
+		return model.Person{}, err
 	}
 	user, err := g.repo.User(ctx, other)
-	return Person{User: user, Since: pair.Version, Note: note}, err
+	if err != nil {
+		return model.Person{}, err
+	}
+	return model.Person{ID: other, Profile: user.Profile, Since: pair.Version, Note: note}, nil
 }
 
 // roomForFriend spares people a request that could not be accepted. Accepting checks for real.
@@ -79,10 +82,10 @@ func (g *Graph) Withdraw(ctx context.Context, me, other model.ID) error {
 
 // Requests returns a page of a user's pending requests, by id: outgoing for [model.Request], and
 // incoming for [model.Requested].
-func (g *Graph) Requests(ctx context.Context, user model.ID, tie model.Tie, w model.Window) (model.Page[Person], error) {
+func (g *Graph) Requests(ctx context.Context, user model.ID, tie model.Tie, w model.Window) (model.Page[model.Person], error) {
 	edges, err := g.repo.EdgeRows(ctx, user, tie, w)
 	if err != nil {
-		return model.Page[Person]{}, err
+		return model.Page[model.Person]{}, err
 	}
 	return g.people(ctx, edges)
 }

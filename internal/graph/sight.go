@@ -17,15 +17,15 @@ type Sight struct {
 
 // Sight loads what the visibility rule needs to know of a user.
 func (g *Graph) Sight(ctx context.Context, user model.ID) (*Sight, error) {
-	s, err := g.restrictionsOf(ctx, user)
+	s, err := g.Restrictions(ctx, user)
 	if err == nil {
 		s.Friends, err = g.repo.Edges(ctx, user, model.Friend)
 	}
 	return s, err
 }
 
-// restrictionsOf is a sight without the friends, which tells only who is blocked.
-func (g *Graph) restrictionsOf(ctx context.Context, user model.ID) (*Sight, error) {
+// Restrictions is a sight without the friends. It tells who is blocked, and serves for the user's own posts.
+func (g *Graph) Restrictions(ctx context.Context, user model.ID) (*Sight, error) {
 	hints, err := g.repo.Hints(ctx, user)
 	return &Sight{access.Viewer{ID: user, Now: g.repo.Now(), Hints: hints}, g.repo}, err
 }
@@ -62,7 +62,7 @@ func (s *Sight) Meet(ctx context.Context, people ...model.ID) error {
 
 // Unblocked drops the items whose person shares a block with the viewer.
 func Unblocked[T any](ctx context.Context, g *Graph, viewer model.ID, items []T, person func(T) model.ID) ([]T, error) {
-	s, err := g.restrictionsOf(ctx, viewer)
+	s, err := g.Restrictions(ctx, viewer)
 	if err == nil {
 		err = Meet(ctx, s, person, items)
 	}

@@ -40,7 +40,11 @@ type User struct {
 	Bio         string   `json:"bio"`
 }
 
-func userOf(u *model.User) User { return User{u.ID, u.Username, u.DisplayName, u.AvatarURL, u.Bio} }
+func profileOf(id model.ID, p *model.Profile) User {
+	return User{id, p.Username, p.DisplayName, p.AvatarURL, p.Bio}
+}
+
+func userOf(u *model.User) User { return profileOf(u.ID, &u.Profile) }
 
 // Me is an account as its owner sees it.
 type Me struct {

@@ -20,8 +20,14 @@ func encode[Out any](c *call, out *Out, err error) error {
 	case *User:
 		b = appendUser(b, v)
 	case *Badge:
-		b = strconv.AppendBool(append(b, `{"dot":`...), v.Dot)
+		b = appendBool(b, `{"dot":`, v.Dot)
 		b = append(appendInt(appendInt(b, `,"count":`, v.Count), `,"requests":`, v.Requests), '}')
+	case *Counts:
+		b = append(appendInt(appendInt(b, `{"following":`, v.Following), `,"followers":`, v.Followers), '}')
+	case *Relation:
+		b = appendRelation(b, v)
+	case *List[Relation]:
+		b = append(appendPage(b, v, appendRelation), '}')
 	case *Post:
 		b = appendPost(b, v)
 	case *List[User]:
@@ -64,13 +70,26 @@ func appendPerson(b []byte, p *Person) []byte {
 	return append(appendTime(appendProfile(b, &p.User), `,"since":`, p.Since), '}')
 }
 
+func appendRelation(b []byte, r *Relation) []byte {
+	b = appendID(b, `{"id":`, r.ID)
+	b = appendBool(b, `,"friend":`, r.Friend)
+	b = appendBool(b, `,"following":`, r.Following)
+	b = appendBool(b, `,"followed_by":`, r.FollowedBy)
+	b = appendBool(b, `,"request_sent":`, r.RequestSent)
+	b = appendBool(b, `,"request_received":`, r.RequestReceived)
+	b = appendBool(b, `,"blocking":`, r.Blocking)
+	b = appendBool(b, `,"muting":`, r.Muting)
+	b = appendBool(b, `,"hiding":`, r.Hiding)
+	return append(appendBool(b, `,"can_message":`, r.CanMessage), '}')
+}
+
 func appendPost(b []byte, p *Post) []byte {
 	b = appendID(b, `{"id":`, p.ID)
 	b = appendUser(append(b, `,"author":`...), &p.Author)
 	b = appendText(b, `,"text":`, p.Text)
 	b = appendArray(b, `,"media":`, p.Media, appendMedia)
 	b = appendTime(b, `,"created_at":`, p.CreatedAt)
-	b = strconv.AppendBool(append(b, `,"liked":`...), p.Liked)
+	b = appendBool(b, `,"liked":`, p.Liked)
 	b = appendInt(b, `,"like_count":`, p.LikeCount)
 	b = appendInt(b, `,"comment_count":`, p.CommentCount)
 	b = appendArray(b, `,"likes":`, p.Likes, appendUser)
@@ -109,6 +128,8 @@ func appendArray[T any](b []byte, key string, items []T, item func([]byte, *T) [
 	}
 	return append(b, ']')
 }
+
+func appendBool(b []byte, key string, v bool) []byte { return strconv.AppendBool(append(b, key...), v) }
 
 func appendInt(b []byte, key string, n int) []byte {
 	return strconv.AppendInt(append(b, key...), int64(n), 10)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/kith/kith/internal/feed"
-	"github.com/kith/kith/internal/graph"
 	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo"
 )
@@ -134,21 +133,21 @@ func (s *Server) sections(c *call, user *model.User) []lister[ExportRecord] {
 	sessions := func(ctx context.Context, _ model.ID, w model.Window) (model.Page[model.Session], error) {
 		return s.Accounts.Sessions(ctx, user, w)
 	}
-	person := func(kind string) func(graph.Person) ExportRecord {
-		return func(p graph.Person) ExportRecord { return ExportRecord{Kind: kind, Person: new(personOf(p))} }
+	person := func(kind string) func(model.Person) ExportRecord {
+		return func(p model.Person) ExportRecord { return ExportRecord{Kind: kind, Person: new(personOf(p))} }
 	}
 	tied := func(kind string, tie model.Tie) lister[ExportRecord] {
-		return section(func(ctx context.Context, me model.ID, w model.Window) (model.Page[graph.Person], error) {
+		return section(func(ctx context.Context, me model.ID, w model.Window) (model.Page[model.Person], error) {
 			return s.Graph.List(ctx, me, tie, w)
 		}, person(kind))
 	}
-	followers := func(ctx context.Context, me model.ID, w model.Window) (model.Page[graph.Person], error) {
+	followers := func(ctx context.Context, me model.ID, w model.Window) (model.Page[model.Person], error) {
 		return s.Graph.FollowersOf(ctx, me, me, w)
 	}
 	requests := func(kind string, tie model.Tie) lister[ExportRecord] {
-		return section(func(ctx context.Context, me model.ID, w model.Window) (model.Page[graph.Person], error) {
+		return section(func(ctx context.Context, me model.ID, w model.Window) (model.Page[model.Person], error) {
 			return s.Graph.Requests(ctx, me, tie, w)
-		}, func(p graph.Person) ExportRecord { return ExportRecord{Kind: kind, Request: new(requestOf(p))} })
+		}, func(p model.Person) ExportRecord { return ExportRecord{Kind: kind, Request: new(requestOf(p))} })
 	}
 	posts := func(ctx context.Context, me model.ID, w model.Window) (model.Page[feed.View], error) {
 		return s.Feed.Profile(ctx, me, user, repo.AllPosts, w)

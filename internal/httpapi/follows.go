@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/kith/kith/internal/graph"
 	"github.com/kith/kith/internal/model"
 )
 
@@ -26,7 +25,7 @@ type Person struct {
 	Since time.Time `json:"since"`
 }
 
-func personOf(p graph.Person) Person { return Person{userOf(p.User), p.Since.UTC()} }
+func personOf(p model.Person) Person { return Person{bareUserOf(p), p.Since.UTC()} }
 
 // Counts are the lengths of a user's two follow lists.
 type Counts struct {

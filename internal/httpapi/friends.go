@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/kith/kith/internal/graph"
 	"github.com/kith/kith/internal/model"
 )
 
@@ -34,11 +33,11 @@ type FriendRequest struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-func requestOf(p graph.Person) FriendRequest {
-	return FriendRequest{userOf(p.User), p.Note, p.Since.UTC()}
+func requestOf(p model.Person) FriendRequest {
+	return FriendRequest{bareUserOf(p), p.Note, p.Since.UTC()}
 }
 
-func bareUserOf(p graph.Person) User { return userOf(p.User) }
+func bareUserOf(p model.Person) User { return profileOf(p.ID, &p.Profile) }
 
 type newRequest struct {
 	UserID model.ID `json:"user_id"`
@@ -54,21 +53,21 @@ func (s *Server) sendRequest(ctx context.Context, c *call, in *newRequest) (Frie
 }
 
 func (s *Server) requests(tie model.Tie) endpoint {
-	return listsOwn(func(ctx context.Context, me model.ID, w model.Window) (model.Page[graph.Person], error) {
+	return listsOwn(func(ctx context.Context, me model.ID, w model.Window) (model.Page[model.Person], error) {
 		return s.Graph.Requests(ctx, me, tie, w)
 	}, requestOf)
 }
 
 func (s *Server) tied(tie model.Tie) endpoint {
-	return listsOwn(func(ctx context.Context, me model.ID, w model.Window) (model.Page[graph.Person], error) {
+	return listsOwn(func(ctx context.Context, me model.ID, w model.Window) (model.Page[model.Person], error) {
 		return s.Graph.List(ctx, me, tie, w)
 	}, personOf)
 }
 
-func (s *Server) onlineFriends(ctx context.Context, me model.ID, w model.Window) (model.Page[graph.Person], error) {
+func (s *Server) onlineFriends(ctx context.Context, me model.ID, w model.Window) (model.Page[model.Person], error) {
 	online, err := s.Presence.OnlineFriends(ctx, me)
 	if err != nil {
-		return model.Page[graph.Person]{}, err
+		return model.Page[model.Person]{}, err
 	}
-	return s.Graph.People(ctx, online, w, nil)
+	return s.Graph.People(ctx, online, w)
 }

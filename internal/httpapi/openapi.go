@@ -46,8 +46,23 @@ func newDocument() *document {
 	}}
 }
 
-func (d *document) handler() http.HandlerFunc {
-	encoded := sync.OnceValues(func() ([]byte, error) { return json.Marshal(&d.OpenAPI) })
+// A heading groups routes in the document.
+type heading struct {
+	title  string
+	routes []*route
+}
+
+// describe keeps only the text of the document, since the collector would mark all its objects for ever.
+func describe(headings []heading) http.HandlerFunc {
+	encoded := sync.OnceValues(func() ([]byte, error) {
+		d := newDocument()
+		for _, heading := range headings {
+			for _, r := range heading.routes {
+				d.add(heading.title, r)
+			}
+		}
+		return json.Marshal(&d.OpenAPI)
+	})
 	return func(w http.ResponseWriter, _ *http.Request) {
 		body, err := encoded()
 		if err != nil {
@@ -63,13 +78,13 @@ func (d *document) content(mediaType string, t reflect.Type) map[string]*huma.Me
 	return map[string]*huma.MediaType{mediaType: {Schema: d.Components.Schemas.Schema(t, true, "")}}
 }
 
-func (d *document) add(section string, r *route) {
-	if !slices.ContainsFunc(d.Tags, func(tag *huma.Tag) bool { return tag.Name == section }) {
-		d.Tags = append(d.Tags, &huma.Tag{Name: section})
+func (d *document) add(heading string, r *route) {
+	if !slices.ContainsFunc(d.Tags, func(tag *huma.Tag) bool { return tag.Name == heading }) {
+		d.Tags = append(d.Tags, &huma.Tag{Name: heading})
 	}
 	method, path, _ := strings.Cut(r.pattern, " ")
 	op := &huma.Operation{
-		Method: method, Path: path, OperationID: r.name, Summary: r.summary, Tags: []string{section},
+		Method: method, Path: path, OperationID: r.name, Summary: r.summary, Tags: []string{heading},
 		Parameters: parameters(r, method),
 		Responses:  d.responses(r),
 		Security: [...][]map[string][]string{
@@ -96,7 +111,7 @@ func parameters(r *route, method string) (all []*huma.Param) {
 		all = append(all, &huma.Param{Name: name, In: "path", Required: true, Schema: id})
 	}
 	if r.pageLimit > 0 {
-		limit := &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(r.pageLimit)), Default: defaultLimit}
+		limit := &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(r.pageLimit)), Default: model.DefaultLimit}
 		all = append(all,
 			&huma.Param{Name: "limit", In: "query", Schema: limit},
 			&huma.Param{Name: "cursor", In: "query", Schema: text, Description: "The next of the page before."})

@@ -12,8 +12,6 @@ import (
 	"github.com/kith/kith/internal/model"
 )
 
-const defaultLimit = 20
-
 // A List is one page of items.
 type List[T any] struct {
 	Items []T     `json:"items" nullable:"false"`
@@ -21,7 +19,18 @@ type List[T any] struct {
 }
 
 func listOf[T, Row any](c *call, page model.Page[Row], shape func(Row) T) List[T] {
-	list := List[T]{Items: model.Map(page.Items, shape)}
+	return listInto(nil, c, page, shape)
+}
+
+// listInto is [listOf] in the memory of spare, if that is large enough.
+func listInto[T, Row any](spare []T, c *call, page model.Page[Row], shape func(Row) T) List[T] {
+	if spare == nil || cap(spare) < len(page.Items) {
+		spare = make([]T, len(page.Items))
+	}
+	list := List[T]{Items: spare[:len(page.Items)]}
+	for i, row := range page.Items {
+		list.Items[i] = shape(row)
+	}
 	if !page.Last() {
 		list.Next = new(c.cursors.encode(page.Next, c.r.URL.Path))
 	}
@@ -34,7 +43,7 @@ func wholeList[T, Row any](rows []Row, shape func(Row) T) List[T] {
 }
 
 func (c *call) parseWindow(maxLimit int) (w model.Window, err error) {
-	if w.Limit = defaultLimit; c.query.Get("limit") != "" {
+	if w.Limit = model.DefaultLimit; c.query.Get("limit") != "" {
 		if w.Limit, err = strconv.Atoi(c.query.Get("limit")); err != nil || w.Limit < 1 || w.Limit > maxLimit {
 			return w, model.BadRequest.Errorf("limit must be a number from 1 to %d", maxLimit)
 		}

@@ -160,10 +160,15 @@ func onID(act func(ctx context.Context, me, id model.ID) error) endpoint {
 
 // listsOfID is an endpoint by which the caller reads a list of whatever the path names.
 func listsOfID[T, Row any](list func(ctx context.Context, me, id model.ID, w model.Window) (model.Page[Row], error), shape func(Row) T) endpoint {
-	return answers(func(ctx context.Context, c *call) (List[T], error) {
+	// A page's items are done with once they are encoded, and are much of what a read allocates.
+	spare := sync.Pool{New: func() any { return new(List[T]) }}
+	return endpoint{out: reflect.TypeFor[List[T]](), handle: func(ctx context.Context, c *call) error {
 		page, err := list(ctx, c.me.ID, c.id, c.window)
-		return listOf(c, page, shape), err
-	})
+		out := spare.Get().(*List[T])
+		defer spare.Put(out)
+		*out = listInto(out.Items, c, page, shape)
+		return encode(c, out, err)
+	}}
 }
 
 // listsOwn is an endpoint by which the caller reads a list of their own.

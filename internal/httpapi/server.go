@@ -115,28 +115,28 @@ func New(services Services, options Options) *Server {
 	}, []string{"route", "status"})
 	options.Metrics.MustRegister(durations)
 
-	spec := newDocument()
-	section := func(title string, routes ...[]*route) {
-		for _, r := range slices.Concat(routes...) {
+	headings := []heading{
+		{"Accounts", slices.Concat(s.accountRoutes(), s.codeRoutes())},
+		{"Sessions", s.sessionRoutes()},
+		{"Friends", slices.Concat(s.friendRoutes(), s.circleRoutes())},
+		{"Follows", s.followRoutes()},
+		{"Blocks and mutes", s.restrictionRoutes()},
+		{"Relations", s.relationRoutes()},
+		{"Posts", slices.Concat(s.postRoutes(), s.mediaRoutes())},
+		{"Likes and comments", s.reactionRoutes()},
+		{"Notifications", s.badgeRoutes()},
+		{"Moderation", s.moderationRoutes()},
+		{"Export", s.exportRoutes()},
+		{"Admin", slices.Concat(s.adminRoutes(), s.adminUserRoutes(), s.adminChatRoutes())},
+	}
+	for _, heading := range headings {
+		for _, r := range heading.routes {
 			r.complete()
-			spec.add(title, r)
 			r.durations = durations.MustCurryWith(prometheus.Labels{"route": r.pattern})
 			s.HandleFunc(r.pattern, func(w http.ResponseWriter, req *http.Request) { s.serve(r, w, req) })
 		}
 	}
-	section("Accounts", s.accountRoutes(), s.codeRoutes())
-	section("Sessions", s.sessionRoutes())
-	section("Friends", s.friendRoutes(), s.circleRoutes())
-	section("Follows", s.followRoutes())
-	section("Blocks and mutes", s.restrictionRoutes())
-	section("Relations", s.relationRoutes())
-	section("Posts", s.postRoutes(), s.mediaRoutes())
-	section("Likes and comments", s.reactionRoutes())
-	section("Notifications", s.badgeRoutes())
-	section("Moderation", s.moderationRoutes())
-	section("Export", s.exportRoutes())
-	section("Admin", s.adminRoutes(), s.adminUserRoutes(), s.adminChatRoutes())
-	s.HandleFunc("GET /openapi.json", spec.handler())
+	s.HandleFunc("GET /openapi.json", describe(headings))
 	s.routeChat()
 	s.HandleFunc("/", s.unrouted)
 	return s

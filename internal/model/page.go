@@ -22,6 +22,9 @@ func (c Cursor) Precedes(d Cursor) bool {
 	return c.Group < d.Group || c.Group == d.Group && c.ID < d.ID
 }
 
+// DefaultLimit is the length of a page for which none was asked.
+const DefaultLimit = 20
+
 // A Window asks for up to Limit items past a cursor.
 type Window struct {
 	Cursor

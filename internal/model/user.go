@@ -4,12 +4,8 @@ package model
 type User struct {
 	Revision
 	ID ID
-	// Username is as its owner spelt it. Names[Username] is the form that is unique.
-	Username     string
+	Profile
 	Names        Names
-	DisplayName  string
-	AvatarURL    string
-	Bio          string
 	PasswordHash string
 
 	EmailVerified, PhoneVerified     bool
@@ -26,11 +22,29 @@ type User struct {
 	BanReason string
 }
 
+// A Profile is what anyone may know of an account.
+type Profile struct {
+	// Username is as its owner spelt it. The form that is unique is among the account's [Names].
+	Username    string
+	DisplayName string
+	AvatarURL   string
+	Bio         string
+}
+
+// A Person is a user on a list.
+type Person struct {
+	ID ID
+	Profile
+	// Since is when the tie began, on a list that has one tie. Note comes with a request.
+	Since Time
+	Note  string
+}
+
 // EndSessions ends every session that the user has.
 func (u *User) EndSessions() { u.Epoch, u.KeptSession = u.Epoch+1, 0 }
 
 // Exists reports whether the account was made and has not been deleted.
-func (u *User) Exists() bool { return u.Username != "" }
+func (p *Profile) Exists() bool { return p.Username != "" }
 
 // Deleted reports whether the account was made and is gone for good. One that neither exists nor
 // is deleted belongs to a sign-up that was held up, and may yet succeed.

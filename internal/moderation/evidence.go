@@ -36,7 +36,7 @@ func (r *Reports) gather(ctx context.Context, reporter model.ID, t Target) (e mo
 	}
 	u, err := r.Accounts.User(ctx, e.Author.ID)
 	if err == nil {
-		e.Author = model.User{ID: u.ID, Username: u.Username, DisplayName: u.DisplayName, AvatarURL: u.AvatarURL, Bio: u.Bio}
+		e.Author = model.User{ID: u.ID, Profile: u.Profile}
 	}
 	return e, err
 }

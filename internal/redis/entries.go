@@ -43,18 +43,13 @@ func (c *Client) name(key cache.Key) string {
 }
 
 // Get implements [cache.Shared]. Only the keys that hold nothing take a second exchange, for a ticket.
-func (c *Client) Get(keys []cache.Key) []cache.Slot {
-	slots, unanswered := make([]cache.Slot, len(keys)), make([]*cache.Slot, len(keys))
-	for i, key := range keys {
-		slots[i].Key, unanswered[i] = key, &slots[i]
-	}
+func (c *Client) Get(unanswered []*cache.Slot) {
 	for _, batcher := range [...]*store.Batcher[*cache.Slot]{&c.reads, &c.claims} {
-		if len(unanswered) == 0 || !c.listening.Load() || batcher.Add(unanswered...).Wait(context.Background()) != nil {
+		if len(unanswered) == 0 || !c.listening.Load() || batcher.Add(unanswered...).Err() != nil {
 			break
 		}
 		unanswered = slices.DeleteFunc(unanswered, func(slot *cache.Slot) bool { return slot.Hit || slot.Ticket != "" })
 	}
-	return slots
 }
 
 // Fill implements [cache.Shared].
@@ -173,7 +168,7 @@ func (c *Client) claim(ctx context.Context, pipe redis.Pipeliner, g group) func(
 // answer takes anything but a value of this server's for a ticket.
 func answer(slot *cache.Slot, tag, seen string) {
 	if value, hit := strings.CutPrefix(seen, tag); hit {
-		slot.Hit, slot.Value = true, []byte(value)
+		slot.Hit, slot.Value = true, value
 	} else {
 		slot.Ticket = tag + seen
 	}
@@ -183,7 +178,7 @@ func fill(ctx context.Context, pipe redis.Pipeliner, g group) func(string) {
 	args := []any{int((valueTTL + rand.N(valueTTL/4)).Seconds())}
 	for _, slot := range g.slots {
 		tag, seen := slot.Ticket[:tagLength], slot.Ticket[tagLength:]
-		args = append(args, seen, tag+string(slot.Value))
+		args = append(args, seen, tag+slot.Value)
 	}
 	pipe.Eval(ctx, fillScript, g.names, args...)
 	return func(string) {}

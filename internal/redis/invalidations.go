@@ -41,13 +41,17 @@ func (c *Client) invalidate(keys []cache.Key) error {
 		})
 	}
 	// The keys are on other servers than the channel, and must be gone before anyone reloads them.
-	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
-		for _, key := range keys {
-			pipe.Del(ctx, c.name(key))
+	for _, composites := range []bool{false, true} {
+		err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
+			for _, key := range keys {
+				if key.Composite() == composites {
+					pipe.Del(ctx, c.name(key))
+				}
+			}
+		})
+		if err != nil {
+			return err
 		}
-	})
-	if err != nil {
-		return err
 	}
 	return c.pipelined(ctx, announce)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -32,6 +33,10 @@ type source struct {
 func key(id model.ID) cache.Key { return cache.Key{Kind: 1, A: id} }
 
 func (s *source) get(t *testing.T, c *cache.Cache, ids ...model.ID) int64 {
+	return s.getIn(t.Context(), t, c, ids...)
+}
+
+func (s *source) getIn(ctx context.Context, t *testing.T, c *cache.Cache, ids ...model.ID) int64 {
 	kind := cache.Kind[model.ID, int64]{
 		Key:    key,
 		Fields: func(s *store.Section, v *int64) { store.Int(s, "value", v) },
@@ -44,7 +49,7 @@ func (s *source) get(t *testing.T, c *cache.Cache, ids ...model.ID) int64 {
 		},
 	}
 	var sum int64
-	for _, value := range Must(kind.GetMany(t.Context(), c, ids))(t) {
+	for _, value := range Must(kind.GetMany(ctx, c, ids))(t) {
 		sum += *value
 	}
 	return sum
@@ -73,6 +78,12 @@ func eachTopology(t *testing.T, test func(t *testing.T, addrs, prefix string)) {
 	t.Run("cluster", func(t *testing.T) { test(t, Stack(t, "TEST_REDIS_CLUSTER"), Unique("test")) })
 }
 
+func ticket(c *redis.Client, key cache.Key) string {
+	slot := &cache.Slot{Key: key}
+	c.Get([]*cache.Slot{slot})
+	return slot.Ticket
+}
+
 func TestACutConnectionDoesNotBringAnInvalidatedTicketBack(t *testing.T) {
 	addr, prefix := Stack(t, "KITH_REDIS_ADDRS"), Unique("test")
 	proxy := NewProxy(t, addr)
@@ -82,7 +93,7 @@ func TestACutConnectionDoesNotBringAnInvalidatedTicketBack(t *testing.T) {
 	proxy.SetDelay(func() time.Duration { return 200 * time.Millisecond })
 	go func() {
 		defer close(claimed)
-		for unlucky.Get(keys)[0].Ticket == "" {
+		for ticket(unlucky, keys[0]) == "" {
 			time.Sleep(time.Millisecond)
 		}
 	}()
@@ -90,13 +101,13 @@ func TestACutConnectionDoesNotBringAnInvalidatedTicketBack(t *testing.T) {
 	defer plain.Close()
 	Eventually(t, "the ticket", func() bool { return plain.Exists(t.Context(), prefix+":1:1:0").Val() == 1 })
 
-	seen := reader.Get(keys)[0].Ticket
+	seen := ticket(reader, keys[0])
 	Check(t, reader.Invalidate(t.Context(), keys))
 	proxy.SetCut(true)
 	proxy.SetDelay(nil)
 	proxy.SetCut(false)
 	<-claimed
-	if reader.Get(keys)[0].Ticket == seen {
+	if ticket(reader, keys[0]) == seen {
 		t.Error("the ticket stands again")
 	}
 }
@@ -136,6 +147,60 @@ func TestASlowLoadDoesNotOverwriteALaterInvalidation(t *testing.T) {
 		awaitShared(t, &s, writer, 2)
 		Equal(t, "the next read there", s.get(t, slow, 1), 1)
 		Equal(t, "a read elsewhere", s.get(t, writer, 1), 1)
+	})
+}
+
+// composite is the sum of some of the source's keys.
+func (s *source) composite(t *testing.T, c *cache.Cache, parts ...model.ID) int64 {
+	kind := cache.Kind[model.ID, int64]{
+		Key:    func(model.ID) cache.Key { return compositeKey },
+		Fields: func(s *store.Section, v *int64) { store.Int(s, "value", v) },
+		Compose: func(ctx context.Context, c *cache.Cache, _ model.ID) (int64, error) {
+			return s.getIn(ctx, t, c, parts...), nil
+		},
+	}
+	return *Must(kind.Get(t.Context(), c, 0))(t)
+}
+
+var compositeKey = cache.Key{Kind: -1}
+
+func TestACompositeIsNotMadeFromMemoryThatTrails(t *testing.T) {
+	addr, prefix := Stack(t, "KITH_REDIS_ADDRS"), Unique("test")
+	trailing, _ := process(t, addr, prefix)
+	var s source
+	awaitShared(t, &s, trailing, 1)
+
+	// The invalidation has deleted the key, and its message is yet to come.
+	s.value.Store(1)
+	plain := driver.NewClient(&driver.Options{Addr: addr})
+	defer plain.Close()
+	Equal(t, "keys deleted", plain.Del(t.Context(), prefix+":1:1:0").Val(), 1)
+	Equal(t, "the composite", s.composite(t, trailing, 1), 1)
+}
+
+func TestACompositeIsInvalidatedWithItsParts(t *testing.T) {
+	eachTopology(t, func(t *testing.T, addrs, prefix string) {
+		busy, _ := process(t, addrs, prefix)
+		writer, _ := process(t, addrs, prefix)
+		parts := []model.ID{1, 2, 3, 4, 5, 6} // on several servers of a cluster
+		var (
+			s       source
+			done    atomic.Bool
+			reading sync.WaitGroup
+		)
+		defer reading.Wait()
+		defer done.Store(true)
+		reading.Go(func() {
+			for !done.Load() {
+				busy.DropAll()
+				s.composite(t, busy, parts...)
+			}
+		})
+		for value := range int64(200) {
+			s.value.Store(value)
+			Check(t, writer.Invalidate(t.Context(), append([]cache.Key{compositeKey}, model.Map(parts, key)...)))
+			Equal(t, "the composite", s.composite(t, writer, parts...), 6*value)
+		}
 	})
 }
 

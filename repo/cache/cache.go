@@ -6,13 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/maypok86/otter/v2"
 
 	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo/store"
@@ -31,6 +27,9 @@ type Key struct {
 	A, B model.ID
 }
 
+// Composite reports whether the entry is made from other entries.
+func (k Key) Composite() bool { return k.Kind < 0 }
+
 // KeyFields declares a [Key], so that one can be marshalled.
 func KeyFields(s *store.Section, k *Key) {
 	store.Int(s, "kind", &k.Kind)
@@ -42,18 +41,20 @@ func KeyFields(s *store.Section, k *Key) {
 type Slot struct {
 	Key   Key
 	Hit   bool
-	Value []byte
+	Value string
 	// Ticket, on a miss, entitles its holder to fill the slot until the key is next invalidated.
 	Ticket string
 }
 
 // Shared is the tier that all processes use. It may lose anything at any time.
 type Shared interface {
-	// Get returns one slot for each key, within a second or two. A failure is a miss without a ticket.
-	Get(keys []Key) []Slot
+	// Get answers each slot's key, within a second or two. A failure is a miss without a ticket. It
+	// may change the list, but keeps no slot.
+	Get(slots []*Slot)
 	// Fill stores, in the background, the values whose tickets still stand.
 	Fill(slots []*Slot)
-	// Invalidate deletes the keys, and then has every process's [Cache.Drop] called with them.
+	// Invalidate deletes the keys, and then has every process's [Cache.Drop] called with them. No
+	// composite goes before the other keys, from whose old values it could be made again.
 	Invalidate(ctx context.Context, keys []Key) error
 }
 
@@ -61,14 +62,12 @@ type Shared interface {
 type Cache struct {
 	db     store.Engine
 	shared Shared
-	memory memory
-	size   model.Bytes
-	// crowded says that memory was nearly full a moment ago.
-	crowded atomic.Bool
+	memory *memory
 
 	started      time.Time
 	trustedUntil atomic.Int64 // since started
 
+	// mu is also held to change memory.
 	mu       sync.Mutex
 	flights  map[Key]*flight
 	watchers map[Key]map[*Watch]struct{}
@@ -77,39 +76,16 @@ type Cache struct {
 	Answers struct{ Memory, Shared, Store atomic.Int64 }
 }
 
-// memory is an otter cache. With that type in a field, each package that imports this one would
-// compile all of otter's generic code again, for seconds.
-type memory interface {
-	GetIfPresent(Key) (entry, bool)
-	Set(Key, entry) (entry, bool)
-	Invalidate(Key) (entry, bool)
-	InvalidateAll()
-	WeightedSize() uint64
-}
-
-type entry struct {
-	value  any
-	weight uint32
-}
-
 // New returns a cache in front of db. shared is nil if no other process uses the store.
 func New(db store.Engine, shared Shared, size model.Bytes) *Cache {
-	c := &Cache{
-		db:     db,
-		shared: shared,
-		size:   size,
-		memory: otter.Must(&otter.Options[Key, entry]{
-			MaximumWeight: uint64(size),
-			Weigher:       func(_ Key, e entry) uint32 { return e.weight },
-		}),
+	return &Cache{
+		db:       db,
+		shared:   shared,
+		memory:   newMemory(size, shared != nil),
 		started:  time.Now(),
 		flights:  map[Key]*flight{},
 		watchers: map[Key]map[*Watch]struct{}{},
 	}
-	if shared == nil {
-		c.trustedUntil.Store(math.MaxInt64)
-	}
-	return c
 }
 
 func (c *Cache) trusted() bool {
@@ -143,7 +119,7 @@ func (c *Cache) AwaitPeers(ctx context.Context) error {
 // CatchUp returns once this process can't serve anything that was invalidated before the call.
 func (c *Cache) CatchUp(ctx context.Context) error {
 	caughtUp := int64(time.Since(c.started) + Lease)
-	for c.trusted() && c.trustedUntil.Load() < caughtUp {
+	for c.shared != nil && c.trusted() && c.trustedUntil.Load() < caughtUp {
 		if err := store.Sleep(ctx, Lease/50); err != nil {
 			return err
 		}
@@ -157,7 +133,7 @@ func (c *Cache) Drop(keys []Key) {
 	defer c.mu.Unlock()
 	for _, key := range keys {
 		delete(c.flights, key)
-		c.memory.Invalidate(key)
+		c.memory.drop(key)
 		c.wake(key)
 	}
 }
@@ -167,7 +143,7 @@ func (c *Cache) DropAll() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	clear(c.flights)
-	c.memory.InvalidateAll()
+	c.memory.dropAll()
 	for key := range c.watchers {
 		c.wake(key)
 	}
@@ -176,9 +152,4 @@ func (c *Cache) DropAll() {
 // CaughtUp records that every invalidation made before the given moment has been dropped.
 func (c *Cache) CaughtUp(to time.Time) {
 	c.trustedUntil.Store(int64(to.Sub(c.started) + Lease))
-	c.crowded.Store(c.memory.WeightedSize() > uint64(c.size-c.size/16))
 }
-
-// admits spares a full memory most of what the shared tier has too. Nearly all of that would be
-// evicted unread, at more cost than fetching it, and a popular entry soon has its turn.
-func (c *Cache) admits() bool { return !c.crowded.Load() || rand.N(8) == 0 }

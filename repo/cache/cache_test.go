@@ -8,8 +8,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo/store"
 )
@@ -105,20 +103,5 @@ func TestAWatchWakesOnlyForWhatItRead(t *testing.T) {
 	}
 	if watch.Reset(); woken(1) || len(c.watchers) > 0 {
 		t.Error("the watch outlived its reset")
-	}
-}
-
-func TestMemoryStaysWithinItsSize(t *testing.T) {
-	const size = 1 << 20
-	values, c := make(chan int, 1), New(nil, nil, size)
-	for id := range model.ID(20_000) {
-		values <- 1
-		if _, err := gated(values).Get(t.Context(), c, id); err != nil {
-			t.Fatal(err)
-		}
-	}
-	memory := c.memory.(*otter.Cache[Key, entry])
-	if memory.CleanUp(); memory.WeightedSize() > size {
-		t.Errorf("it holds %d bytes", memory.WeightedSize())
 	}
 }

@@ -2,9 +2,6 @@ package cache
 
 import (
 	"context"
-	"errors"
-	"slices"
-	"time"
 
 	"github.com/kith/kith/internal/model"
 	"github.com/kith/kith/repo/store"
@@ -18,36 +15,37 @@ type Kind[K, V any] struct {
 	// Load returns a value for every key, an empty one if nothing is stored. It must not read
 	// through the cache, or it could store something older than its last invalidation.
 	Load func(ctx context.Context, db store.Engine, keys []K) ([]V, error)
+	// Compose, in place of Load, makes a value from other entries. Its key must be [Key.Composite],
+	// and be invalidated together with any of theirs.
+	Compose func(ctx context.Context, c *Cache, key K) (V, error)
 	// Fields declares a value's encoding in the shared tier.
 	Fields func(*store.Section, *V)
 }
 
-// A flight is a load that other readers of its key can wait for.
-type flight struct {
-	done chan struct{}
-	entry
-	err error
+// A reader is what makes the reads of a context other than ordinary.
+type reader struct {
+	watch *Watch
+	// composing reads past memory, which may trail the shared tier by a lease. A composite goes to
+	// every process, and no invalidation would follow it.
+	composing bool
 }
 
-const (
-	loadTimeout = 8 * time.Second
-	// entryOverhead is roughly what memory spends on an entry beyond its contents.
-	entryOverhead = 256
-)
+type readerKey struct{}
+
+func (r reader) in(ctx context.Context) context.Context {
+	return context.WithValue(ctx, readerKey{}, r)
+}
+
+func readerIn(ctx context.Context) reader {
+	r, _ := ctx.Value(readerKey{}).(reader)
+	return r
+}
 
 // Get returns the value of one key.
 func (k *Kind[K, V]) Get(ctx context.Context, c *Cache, key K) (*V, error) {
-	if watchIn(ctx) == nil && c.trusted() {
-		if e, ok := c.memory.GetIfPresent(k.Key(key)); ok {
-			c.Answers.Memory.Add(1)
-			return e.value.(*V), nil
-		}
-	}
-	values, err := k.GetMany(ctx, c, []K{key})
-	if err != nil {
-		return nil, err
-	}
-	return values[0], nil
+	var value [1]*V
+	err := k.get(ctx, c, []K{key}, value[:])
+	return value[0], err
 }
 
 // GetMany returns the value of each key, with at most one round to each tier.
@@ -55,146 +53,72 @@ func (k *Kind[K, V]) GetMany(ctx context.Context, c *Cache, keys []K) ([]*V, err
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	if watch := watchIn(ctx); watch != nil {
-		watch.Add(model.Map(keys, k.Key))
-	}
-	values, trusted := make([]*V, len(keys)), c.trusted()
-	var missed []int
-	for i, key := range keys {
-		if trusted {
-			if e, ok := c.memory.GetIfPresent(k.Key(key)); ok {
-				values[i] = e.value.(*V)
-				continue
-			}
-		}
-		missed = append(slices.Grow(missed, len(keys)-i), i)
-	}
-	c.Answers.Memory.Add(int64(len(keys) - len(missed)))
-	if len(missed) == 0 {
-		return values, nil
-	}
-
-	for i, f := range k.fly(ctx, c, keys, missed, trusted) {
-		if err := f.wait(ctx); err != nil {
-			return nil, err
-		}
-		values[missed[i]] = f.value.(*V)
+	values := make([]*V, len(keys))
+	if err := k.get(ctx, c, keys, values); err != nil {
+		return nil, err
 	}
 	return values, nil
 }
 
-// wait does not look at ctx unless it has to, since that may cost the request a timer.
-func (f *flight) wait(ctx context.Context) error {
-	select {
-	case <-f.done:
-	default:
-		select {
-		case <-f.done:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+func (k *Kind[K, V]) get(ctx context.Context, c *Cache, keys []K, values []*V) error {
+	r := readerIn(ctx)
+	if r.watch != nil {
+		r.watch.Add(model.Map(keys, k.Key))
 	}
-	return f.err
-}
-
-// fly returns a flight for each missed key, and finishes those that it had to start. A process that
-// is behind on invalidations joins none, since a flight may have begun before one that it has missed.
-func (k *Kind[K, V]) fly(ctx context.Context, c *Cache, keys []K, missed []int, join bool) []*flight {
-	var (
-		n       = len(missed)
-		flights = make([]*flight, n)
-		done    = make(chan struct{})
-		own     = make([]flight, 0, n)
-		ownKeys = make([]K, 0, n)
-		names   = make([]Key, 0, n)
-	)
-	c.mu.Lock()
-	for i, at := range missed {
-		name := k.Key(keys[at])
-		if flights[i] = c.flights[name]; flights[i] == nil || !join && flights[i].done != done {
-			own, ownKeys, names = append(own, flight{done: done, err: errAborted}), append(ownKeys, keys[at]), append(names, name)
-			flights[i] = &own[len(own)-1]
-			c.flights[name] = flights[i]
-		}
-	}
-	c.mu.Unlock()
-	if len(own) == 0 {
-		return flights
-	}
-
-	defer close(done)
-	defer c.land(names, own)
-	err := k.fetch(ctx, c, ownKeys, names, own)
-	for i := range own {
-		own[i].err = err
-	}
-	return flights
-}
-
-var errAborted = errors.New("cache: the load that this read was waiting for panicked")
-
-// land keeps what the flights loaded, unless an invalidation disowned them meanwhile.
-func (c *Cache) land(keys []Key, flights []flight) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	trusted, missed := c.trusted() && (!r.composing || c.shared == nil), 0
 	for i, key := range keys {
-		if f := &flights[i]; c.flights[key] == f {
-			delete(c.flights, key)
-			if f.err == nil && c.admits() {
-				c.memory.Set(key, f.entry)
-			}
+		if trusted {
+			values[i] = k.recall(c, k.Key(key))
+		}
+		if values[i] == nil {
+			missed++
 		}
 	}
-}
-
-// fetch gives each flight its entry.
-func (k *Kind[K, V]) fetch(ctx context.Context, c *Cache, keys []K, names []Key, flights []flight) error {
-	var slots []Slot
-	if c.shared != nil {
-		slots = c.shared.Get(names)
-	} else {
-		slots = make([]Slot, len(keys))
+	if missed < len(keys) {
+		c.Answers.Memory.Add(int64(len(keys) - missed))
 	}
-	var missed []int
-	for i, slot := range slots {
-		if value := new(V); slot.Hit && store.Unmarshal(slot.Value, value, k.Fields) == nil {
-			flights[i].entry = weigh(value, slot.Value)
-		} else {
-			missed = append(missed, i)
-		}
-	}
-	c.Answers.Shared.Add(int64(len(keys) - len(missed)))
-	if len(missed) == 0 {
+	if missed == 0 {
 		return nil
 	}
 
-	// Others may be waiting, so the load outlives its caller's cancellation, though not their deadline.
-	patience := loadTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, time.Until(deadline))
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
-	defer cancel()
-	c.Answers.Store.Add(int64(len(missed)))
-	loaded, err := k.Load(ctx, c.db, model.Map(missed, func(i int) K { return keys[i] }))
-	if err != nil {
-		return err
-	}
-	var fills []*Slot
-	for n, i := range missed {
-		value := loaded[n] // a copy, so that one entry does not pin its whole batch
-		slots[i].Value = store.Marshal(&value, k.Fields)
-		flights[i].entry = weigh(&value, slots[i].Value)
-		if slots[i].Ticket != "" {
-			fills = append(fills, &slots[i])
+	misses := make([]miss[K], 0, missed)
+	for i, key := range keys {
+		if values[i] == nil {
+			misses = append(misses, miss[K]{key: key, at: i, own: flight{slot: Slot{Key: k.Key(key)}, err: errAborted}})
 		}
 	}
-	if len(fills) > 0 {
-		c.shared.Fill(fills)
+	k.fly(ctx, c, misses, trusted)
+	for i := range misses {
+		if err := misses[i].flight.wait(ctx); err != nil {
+			return err
+		}
+		values[misses[i].at] = misses[i].flight.value.(*V)
 	}
 	return nil
 }
 
-func weigh[V any](value *V, encoded []byte) entry {
-	return entry{value, uint32(entryOverhead + 2*len(encoded))}
+// recall returns nil if memory does not have the value.
+func (k *Kind[K, V]) recall(c *Cache, key Key) *V {
+	if o, ok := c.memory.objects.GetIfPresent(key); ok {
+		return o.value.(*V)
+	}
+	encoded, ok := c.memory.packed.get(key)
+	if !ok {
+		return nil
+	}
+	value := k.decode(encoded)
+	if value != nil && promotes(encoded) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.memory.promote(key, entry{value, encoded})
+	}
+	return value
+}
+
+// decode returns nil for a value that is corrupt.
+func (k *Kind[K, V]) decode(encoded string) *V {
+	if value := new(V); store.UnmarshalString(encoded, value, k.Fields) == nil {
+		return value
+	}
+	return nil
 }

@@ -8,27 +8,23 @@ type Watch struct {
 	cache   *Cache
 	keys    []Key // guarded by cache.mu
 	changed chan struct{}
+	// Rouse, if it is set before anything is watched, is called after each send on Changed. It must
+	// not wait, nor use the cache.
+	Rouse func()
 }
-
-type watchKey struct{}
 
 // Watch returns a watch of nothing yet. The caller must Reset it when done.
 func (c *Cache) Watch() *Watch { return &Watch{cache: c, changed: make(chan struct{}, 1)} }
 
 // Track returns a context whose reads are added to the watch.
 func (w *Watch) Track(ctx context.Context) context.Context {
-	return context.WithValue(ctx, watchKey{}, w)
-}
-
-func watchIn(ctx context.Context) *Watch {
-	w, _ := ctx.Value(watchKey{}).(*Watch)
-	return w
+	return reader{watch: w}.in(ctx)
 }
 
 // Note adds keys to the watch that ctx tracks, if any. It is for state that is not cached, but
 // whose changes are announced by invalidating a key.
 func Note(ctx context.Context, keys func() []Key) {
-	if w := watchIn(ctx); w != nil {
+	if w := readerIn(ctx).watch; w != nil {
 		w.Add(keys())
 	}
 }
@@ -67,6 +63,9 @@ func (c *Cache) wake(key Key) {
 	for w := range c.watchers[key] {
 		select {
 		case w.changed <- struct{}{}:
+			if w.Rouse != nil {
+				w.Rouse()
+			}
 		default:
 		}
 	}

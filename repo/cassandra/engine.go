@@ -68,9 +68,9 @@ func (e *Engine) Swap(ctx context.Context, w store.Write, expected model.Time) (
 	case w.Delete:
 		cql, args = statements.remove, append(bindKey(nil, w.Table, w.Key), int64(expected))
 	case expected == 0:
-		cql, args = statements.create, append(bind(bindKey(nil, w.Table, w.Key), w.Table.Values, w.Value), w.TTLSeconds())
+		cql, args = statements.create, append(bindValue(bindKey(nil, w.Table, w.Key), &w), w.TTLSeconds())
 	default:
-		args = bind([]any{w.TTLSeconds()}, w.Table.Values, w.Value)
+		args = bindValue([]any{w.TTLSeconds()}, &w)
 		cql, args = statements.replace, append(bindKey(args, w.Table, w.Key), int64(expected))
 	}
 	applied, err := e.session.Query(cql, args...).WithContext(ctx).MapScanCAS(map[string]any{})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -45,7 +46,8 @@ func (o *Options) cluster(timeout time.Duration) *gocql.ClusterConfig {
 	cluster.Timeout = timeout
 	cluster.ConnectTimeout = 5 * time.Second
 	cluster.ReconnectInterval = time.Second
-	cluster.WriteCoalesceWaitTime = 0
+	cluster.WriteCoalesceWaitTime, cluster.Dialer = 0, &gatheringDialer{net.Dialer{Timeout: cluster.ConnectTimeout}}
+	cluster.NumConns = 1
 	cluster.Logger = slog.NewLogLogger(o.Log.Handler(), slog.LevelDebug)
 	if o.Username != "" {
 		cluster.Authenticator = gocql.PasswordAuthenticator{Username: o.Username, Password: o.Password.Reveal()}

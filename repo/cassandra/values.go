@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -24,6 +25,22 @@ func bind(args []any, columns []store.Column, encoded []byte) []any {
 			args = append(args, decodeList(&d, d.Int))
 		case store.KindTexts:
 			args = append(args, decodeList(&d, d.Text))
+		}
+	}
+	return args
+}
+
+// bindValue leaves unset the columns that a write does not change, except the first: a scan takes
+// the row's stamp from that one.
+func bindValue(args []any, w *store.Write) []any {
+	first := len(args)
+	if args = bind(args, w.Table.Values, w.Value); w.Replaces == nil {
+		return args
+	}
+	stored, next := store.Decode(w.Replaces), store.Decode(w.Value)
+	for i := range w.Table.Values {
+		if column := w.Table.Values[i : i+1]; bytes.Equal(stored.Skip(column), next.Skip(column)) && i > 0 {
+			args[first+i] = gocql.UnsetValue
 		}
 	}
 	return args

@@ -106,6 +106,6 @@ func (e *Engine) statement(w *store.Write) (string, []any) {
 	if w.Delete {
 		return cql.delete, bindKey(append(args, int64(w.Stamp)), w.Table, w.Key)
 	}
-	args = bind(bindKey(args, w.Table, w.Key), w.Table.Values, w.Value)
+	args = bindValue(bindKey(args, w.Table, w.Key), w)
 	return cql.put, append(args, int64(w.Stamp), w.TTLSeconds())
 }

@@ -201,7 +201,7 @@ func (e *Engine) Write(ctx context.Context, writes []store.Write) error {
 		return err
 	}
 	// No write may outlast its call, since the engine could be closed under it.
-	return e.writes.Add(writes...).Wait(context.Background())
+	return e.writes.Add(writes...).Err()
 }
 
 func (e *Engine) commit(writes []store.Write) error {

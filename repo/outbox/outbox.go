@@ -135,7 +135,7 @@ func (o *Outbox) Intend(ctx context.Context, event Event, payload []byte) (*Pend
 		if err != nil {
 			return nil, err
 		}
-		if err := o.db.Write(ctx, []store.Write{intents.Put(p.Intent, recordedStamp)}); err != nil {
+		if err := o.db.Write(ctx, []store.Write{intents.PutNew(p.Intent, recordedStamp)}); err != nil {
 			p.Abandon()
 			return nil, err
 		}

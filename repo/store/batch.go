@@ -89,3 +89,9 @@ func (b *Batch[T]) Wait(ctx context.Context) error {
 		return ctx.Err()
 	}
 }
+
+// Err is [Batch.Wait] for a caller who can't leave without the items.
+func (b *Batch[T]) Err() error {
+	<-b.done
+	return b.err
+}

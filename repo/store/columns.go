@@ -1,7 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
+	"sync"
 )
 
 // A Section is a run of columns. One function that names each column and points at its field,
@@ -11,6 +13,8 @@ type Section struct {
 	columns []Column
 	encoded []byte
 	decoder Decoder
+	// whole is this section as all three of a row.
+	whole Columns
 }
 
 type mode int
@@ -106,15 +110,30 @@ func list[T any](s *Section, name string, kind Kind, field *[]T, element func(*S
 
 // Marshal encodes the fields that declare names.
 func Marshal[T any](v *T, declare func(*Section, *T)) []byte {
-	s := Section{mode: encoding}
-	declare(&s, v)
-	return s.encoded
+	s := sections.Get().(*Section)
+	defer sections.Put(s)
+	s.mode, s.encoded = encoding, s.encoded[:0]
+	declare(s, v)
+	return bytes.Clone(s.encoded)
 }
 
 // Unmarshal reverses [Marshal].
 func Unmarshal[T any](encoded []byte, v *T, declare func(*Section, *T)) error {
-	s := Section{mode: decoding, decoder: Decode(encoded)}
-	declare(&s, v)
+	return unmarshal(Decode(encoded), v, declare)
+}
+
+// UnmarshalString is [Unmarshal] with texts that share the memory of encoded.
+func UnmarshalString[T any](encoded string, v *T, declare func(*Section, *T)) error {
+	return unmarshal(decodeString(encoded), v, declare)
+}
+
+var sections = sync.Pool{New: func() any { return new(Section) }}
+
+func unmarshal[T any](d Decoder, v *T, declare func(*Section, *T)) error {
+	s := sections.Get().(*Section)
+	defer sections.Put(s)
+	s.mode, s.decoder = decoding, d
+	declare(s, v)
 	return s.decoder.Err()
 }
 

@@ -14,8 +14,9 @@ import (
 type ConditionalTable[R any] struct {
 	Table[R]
 	// Rev returns a row's revision.
-	Rev func(*R) *model.Revision
-	ttl time.Duration
+	Rev    func(*R) *model.Revision
+	ttl    time.Duration
+	sparse bool
 }
 
 // Conditional declares a conditional table, whose rows embed [model.Revision].
@@ -40,17 +41,32 @@ func (t *ConditionalTable[R]) Expiring(ttl time.Duration) *ConditionalTable[R] {
 	return t
 }
 
+// Sparse has [ConditionalTable.Swap] write only the columns that change, since Cassandra's price is
+// by the cell. The rows must not expire, and no seed may land after a swap.
+func (t *ConditionalTable[R]) Sparse() *ConditionalTable[R] {
+	t.sparse = true
+	return t
+}
+
 // Seed returns a plain write of a row that has no rival yet. The stamp must be well in the past,
 // so that every conditional write beats it.
 func (t *ConditionalTable[R]) Seed(row R, stamp model.Time) Write {
 	return Write{Table: t.Schema, Record: t.encode(&row, encoding), Stamp: stamp, TTL: t.ttl}
 }
 
-// Swap writes next if the stored row is still at the revision base. The revision of next must come
-// from base.Next. Swap sees a timeout through: its error wraps [ErrUnknown] only if the store stays
-// down, or so many writes followed that this one's fate can't be told.
-func (t *ConditionalTable[R]) Swap(ctx context.Context, db Engine, base model.Revision, next R) (bool, error) {
-	write, op := t.Seed(next, 0), t.Rev(&next).Op
+// SeedNew is [ConditionalTable.Seed] in the way of [PlainTable.PutNew].
+func (t *ConditionalTable[R]) SeedNew(row R, stamp model.Time) Write {
+	return t.Seed(row, stamp).over(t.zero)
+}
+
+// Swap writes next if the stored row is still before, as it was read. The revision of next must come
+// from that one's Next. Swap sees a timeout through: its error wraps [ErrUnknown] only if the store
+// stays down, or so many writes followed that this one's fate can't be told.
+func (t *ConditionalTable[R]) Swap(ctx context.Context, db Engine, before, next R) (bool, error) {
+	write, base, op := t.Seed(next, 0), t.Rev(&before), t.Rev(&next).Op
+	if t.sparse {
+		write = write.over(t.encode(&before, encoding).Value)
+	}
 	applied, err := db.Swap(ctx, write, base.Version)
 	for try := 0; errors.Is(err, ErrUnknown) && try < unknownRetries && Backoff(ctx, try) == nil; try++ {
 		// Once a repeat is answered, the first try can no longer land.

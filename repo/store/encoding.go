@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
+	"unsafe"
 )
 
 // A row is its columns laid end to end, each in a form that sorts as its value does and shows
@@ -32,7 +34,11 @@ func AppendBool(b []byte, v bool) []byte {
 
 // AppendString appends a text or blob column to b.
 func AppendString(b []byte, v string) []byte {
-	return append(append(b, strings.ReplaceAll(v, "\x00", escapedZero)...), terminator...)
+	b = slices.Grow(b, len(v)+len(terminator))
+	for zero := strings.IndexByte(v, 0); zero >= 0; zero = strings.IndexByte(v, 0) {
+		b, v = append(append(b, v[:zero]...), escapedZero...), v[zero+1:]
+	}
+	return append(append(b, v...), terminator...)
 }
 
 // AppendLen starts a list column. Its n elements follow.
@@ -41,11 +47,17 @@ func AppendLen(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n
 // A Decoder reads columns in turn.
 type Decoder struct {
 	rest []byte
-	err  error
+	// immutable says that rest is a string's, so that texts need no copies.
+	immutable bool
+	err       error
 }
 
 // Decode returns a decoder of encoded.
 func Decode(encoded []byte) Decoder { return Decoder{rest: encoded} }
+
+func decodeString(encoded string) Decoder {
+	return Decoder{rest: unsafe.Slice(unsafe.StringData(encoded), len(encoded)), immutable: true}
+}
 
 // Err reports whether any column so far was malformed.
 func (d *Decoder) Err() error { return d.err }
@@ -80,7 +92,11 @@ func (d *Decoder) Bool() bool {
 func (d *Decoder) Text() string {
 	// Most have no zero of their own, and many are empty.
 	if end := bytes.IndexByte(d.rest, 0); end >= 0 && bytes.HasPrefix(d.rest[end:], []byte(terminator)) {
-		return string(d.take(end + len(terminator))[:end])
+		text := d.take(end + len(terminator))[:end]
+		if d.immutable && end > 0 {
+			return unsafe.String(&text[0], end)
+		}
+		return string(text)
 	}
 	text := string(d.take(bytes.Index(d.rest, []byte(terminator))))
 	d.take(len(terminator))
@@ -102,14 +118,24 @@ func (d *Decoder) Len() int {
 func (d *Decoder) Skip(columns []Column) []byte {
 	start := d.rest
 	for _, column := range columns {
-		switch column.Kind {
-		case KindInt:
-			d.Int()
-		case KindBool:
-			d.Bool()
-		default:
+		d.skip(column.Kind)
+	}
+	return start[:len(start)-len(d.rest)]
+}
+
+func (d *Decoder) skip(kind Kind) {
+	switch kind {
+	case KindInt:
+		d.Int()
+	case KindBool:
+		d.Bool()
+	case KindText, KindBlob:
+		d.Text()
+	case KindInts:
+		d.take(8 * d.Len())
+	case KindTexts:
+		for range d.Len() {
 			d.Text()
 		}
 	}
-	return start[:len(start)-len(d.rest)]
 }

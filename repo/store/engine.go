@@ -71,6 +71,14 @@ type Write struct {
 	Stamp  model.Time
 	// TTL is rounded up to whole seconds. Zero keeps the row for good.
 	TTL time.Duration
+	// Replaces, if set, is the value that the row is known to have, all zeros standing for no row. An
+	// engine need not write the columns in which the two agree.
+	Replaces []byte
+}
+
+func (w Write) over(stored []byte) Write {
+	w.Replaces = stored
+	return w
 }
 
 // Expiring returns w with a TTL of at least a second.

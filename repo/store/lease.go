@@ -48,10 +48,10 @@ func (t Tenure) Holds() bool { return time.Now().Before(t.deadline) }
 // Hold takes or renews a lease for the given term, and stores its other fields as they are. The
 // caller has seen that it is free or its own. Hold reports false if it has changed since.
 func Hold(ctx context.Context, db Engine, lease Lease, now model.Time, term time.Duration) (Tenure, bool, error) {
-	deadline, base := time.Now().Add(term), lease.Revision
-	lease.Revision = base.Next(model.ID(rand.Int64()), now)
+	deadline, before := time.Now().Add(term), lease
+	lease.Revision = before.Next(model.ID(rand.Int64()), now)
 	lease.Until = max(lease.Until, now.Add(term))
-	held, err := Leases.Swap(ctx, db, base, lease)
+	held, err := Leases.Swap(ctx, db, before, lease)
 	return Tenure{lease, deadline}, held, err
 }
 

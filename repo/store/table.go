@@ -13,6 +13,8 @@ import (
 type Table[R any] struct {
 	Schema  *Schema
 	declare func(*Columns, *R)
+	// zero is the value of a row whose columns are all zero.
+	zero []byte
 }
 
 func newTable[R any](name string, declare func(*Columns, *R)) Table[R] {
@@ -23,7 +25,9 @@ func newTable[R any](name string, declare func(*Columns, *R)) Table[R] {
 		panic("store: table " + name + " is declared twice, or breaks the rules of Schema")
 	}
 	declared[name] = schema
-	return Table[R]{schema, declare}
+	t := Table[R]{Schema: schema, declare: declare}
+	t.zero = t.encode(new(R), encoding).Value
+	return t
 }
 
 // A coder is the scratch space for running a declaration.
@@ -86,7 +90,10 @@ func (t *Table[R]) decode(records []Record, err error) ([]R, error) {
 }
 
 // Fields declares all of a row in one section, for [Marshal].
-func (t *Table[R]) Fields(s *Section, row *R) { t.declare(&Columns{s, s, s}, row) }
+func (t *Table[R]) Fields(s *Section, row *R) {
+	s.whole = Columns{s, s, s}
+	t.declare(&s.whole, row)
+}
 
 // Get returns the row with the given key or, if there is none, the key itself.
 func (t *Table[R]) Get(ctx context.Context, db Engine, key R) (R, error) {
@@ -198,6 +205,9 @@ func Plain[R any](name string, declare func(*Columns, *R)) *PlainTable[R] {
 func (t *PlainTable[R]) Put(row R, stamp model.Time) Write {
 	return Write{Table: t.Schema, Record: t.encode(&row, encoding), Stamp: stamp}
 }
+
+// PutNew is [PlainTable.Put] for a row that has had no other value. It spares writing the zeros.
+func (t *PlainTable[R]) PutNew(row R, stamp model.Time) Write { return t.Put(row, stamp).over(t.zero) }
 
 // Delete returns the write that deletes the row with the given key.
 func (t *PlainTable[R]) Delete(key R, stamp model.Time) Write {

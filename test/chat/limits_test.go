@@ -199,6 +199,7 @@ func TestTenThousandConnectionsLeaveNothingBehind(t *testing.T) {
 			}
 		}
 		churn(100)
+		kith.Drain(t) // the worker has then joined its group, and made its buffers
 		goroutines, heap := footprint()
 		churn(10_000)
 		// The slack is for the drivers' pools. It is about 200 bytes for each connection.

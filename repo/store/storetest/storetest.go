@@ -64,16 +64,17 @@ var Tables = []*store.Schema{rows.Schema, named.Schema, counters.Schema, store.L
 // Run tests an engine. Its tables need not be empty.
 func Run(t *testing.T, db store.Engine) {
 	for name, test := range map[string]func(suite){
-		"ValuesComeBackAsTheyWentIn":          valuesComeBack,
-		"LargeWritesAreSplit":                 largeWrites,
-		"RowsExpireAndStillShadowOlderWrites": rowsExpire,
-		"ScanVisitsEachRowOnceWithItsStamp":   scanVisitsAll,
-		"RacingSwapsHaveOneWinner":            racingSwaps,
-		"ASwapBeatsASeed":                     swapBeatsSeed,
-		"ATimedOutSwapLearnsItsFate":          timedOutSwap,
-		"AFenceStopsALateWriter":              fenceStopsLateWriter,
-		"ALeaseHasOneHolder":                  leaseHasOneHolder,
-		"RandomOperationsAgreeWithAModel":     agreesWithModel,
+		"ValuesComeBackAsTheyWentIn":           valuesComeBack,
+		"LargeWritesAreSplit":                  largeWrites,
+		"RowsExpireAndStillShadowOlderWrites":  rowsExpire,
+		"ScanVisitsEachRowOnceWithItsStamp":    scanVisitsAll,
+		"RacingSwapsHaveOneWinner":             racingSwaps,
+		"ColumnsThatAreLeftOutKeepTheirValues": sparseWrites,
+		"ASwapBeatsASeed":                      swapBeatsSeed,
+		"ATimedOutSwapLearnsItsFate":           timedOutSwap,
+		"AFenceStopsALateWriter":               fenceStopsLateWriter,
+		"ALeaseHasOneHolder":                   leaseHasOneHolder,
+		"RandomOperationsAgreeWithAModel":      agreesWithModel,
 	} {
 		t.Run(name, func(t *testing.T) { test(suite{t, t.Context(), db, rand.Int64()}) })
 	}
@@ -170,7 +171,7 @@ func scanVisitsAll(s suite) {
 // increment adds one to the counter, if it is still as it was read.
 func (s suite) increment(db store.Engine, read counter) (bool, error) {
 	next := counter{read.Next(model.ID(rand.Int64()), model.Now()), s.owner, read.Value + 1}
-	return counters.Swap(s.ctx, db, read.Revision, next)
+	return counters.Swap(s.ctx, db, read, next)
 }
 
 func (s suite) counter() counter { return must(counters.Get(s.ctx, s.db, counter{ID: s.owner}))(s) }
@@ -194,6 +195,27 @@ func racingSwaps(s suite) {
 	equal(s, "removing at a stale version", must(counters.Remove(s.ctx, s.db, stale))(s), false)
 	equal(s, "removing at the current version", must(counters.Remove(s.ctx, s.db, s.counter()))(s), true)
 	equal(s, "creating it again", must(s.increment(s.db, counter{}))(s), true)
+}
+
+func sparseWrites(s suite) {
+	random := rand.New(rand.NewPCG(1, 0))
+	for position := range int64(20) {
+		want := row{Owner: s.owner, Shelf: "sparse", Position: position}
+		for stamp := range model.Time(5) {
+			before := rows.Put(want, 0)
+			text := []string{"", "\x00\x01", "text"}[random.IntN(3)]
+			want.Flag, want.Text = random.IntN(2) == 0, text
+			if random.IntN(2) == 0 {
+				want.Blob, want.Ints, want.Texts = text, [][]int64{nil, {0}, {1, 2}}[random.IntN(3)], [][]string{nil, {text, ""}}[random.IntN(2)]
+			}
+			write := rows.PutNew(want, 1+stamp)
+			if stamp > 0 {
+				write.Replaces = before.Value
+			}
+			s.write(write)
+			equal(s, "the row", must(rows.Get(s.ctx, s.db, row{Owner: s.owner, Shelf: "sparse", Position: position, Text: "missing"}))(s), want)
+		}
+	}
 }
 
 func swapBeatsSeed(s suite) {
