@@ -24,6 +24,8 @@ type connection struct {
 	// answer is the last body, and received is the length of them all.
 	sending, answer []byte
 	received        int
+	// retryAfter is the seconds that the last refusal asked for.
+	retryAfter int
 }
 
 // seeds differ between connections, so that no round repeats another's requests, but not between runs.
@@ -82,6 +84,8 @@ func (c *connection) send(route string, r request) (status, length int, err erro
 			status, err = strconv.Atoi(string(rest[:3]))
 		} else if rest, found := bytes.CutPrefix(line, []byte("Content-Length: ")); found {
 			length, err = strconv.Atoi(string(bytes.TrimSpace(rest)))
+		} else if rest, found := bytes.CutPrefix(line, []byte("Retry-After: ")); found {
+			c.retryAfter, err = strconv.Atoi(string(bytes.TrimSpace(rest)))
 		}
 	}
 	return status, length, err

@@ -136,7 +136,11 @@ func (d *deployment) pinAll(ctx context.Context) error {
 			return err
 		}
 	}
-	runtime.GOMAXPROCS(1)
+	threads := runtime.GOMAXPROCS(1)
+	d.onClose(func() error {
+		runtime.GOMAXPROCS(threads)
+		return nil
+	})
 	return nil
 }
 

@@ -43,7 +43,7 @@ type load struct {
 	duration     time.Duration
 	// rate, if set, starts operations on a fixed schedule, and times each from when it was due.
 	rate float64
-	// patient clients take a 503 as they should, and wait for the second that it asks for.
+	// patient clients take a 503 as they should, and wait for as long as it asks.
 	patient bool
 }
 
@@ -93,7 +93,7 @@ func (l load) drive(ctx context.Context, c *connection, started time.Time, begun
 		switch err := l.op(c, l.first+n); {
 		case l.patient && errors.Is(err, errShed):
 			t.shed++
-			time.Sleep(time.Second)
+			time.Sleep(time.Duration(c.retryAfter) * time.Second)
 		case err != nil:
 			return t, err
 		default:

@@ -82,7 +82,7 @@ func run(ctx context.Context, o options, names []string) error {
 		err = deploy(ctx, o, func(d *deployment) error { return d.runSuites(ctx, names, r) })
 	}
 	if err == nil && slices.Contains(names, "peak") {
-		err = deploy(ctx, o, func(d *deployment) error { return d.measurePeak(ctx, r) })
+		err = measurePeaks(ctx, o, r)
 	}
 	return errors.Join(err, o.print(r))
 }

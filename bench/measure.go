@@ -72,9 +72,9 @@ func quantile[T cmp.Ordered](values []T, q float64) T {
 	return values[int(q*float64(len(values)-1))]
 }
 
-// median returns the round with the middle ratio.
-func median(rounds []result) result {
-	slices.SortFunc(rounds, func(a, b result) int { return cmp.Compare(a.ratio(), b.ratio()) })
+// median returns the round with the middle figure.
+func median[Round any](rounds []Round, figure func(Round) float64) Round {
+	slices.SortFunc(rounds, func(a, b Round) int { return cmp.Compare(figure(a), figure(b)) })
 	return rounds[len(rounds)/2]
 }
 
@@ -119,7 +119,7 @@ func (d *deployment) settle(thorough bool, round func() ([]result, error)) ([]re
 	}
 	medians := make([]result, len(byStep))
 	for i, rounds := range byStep {
-		medians[i] = median(rounds)
+		medians[i] = median(rounds, result.ratio)
 	}
 	return medians, nil
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	peakCallers = 256
-	// stampede is four times the requests that an API has under way before it sheds them.
+	// stampede is ten times the requests that an API has under way before it sheds them.
 	stampede = 4096
 	// userBytes is no more than the memory cache takes for one user's row, over both its forms.
 	userBytes = 160
@@ -42,6 +42,8 @@ type point struct {
 // An overload is what a stampede of clients gets.
 type overload struct {
 	point
+	// Share is their rate over that of the usual callers, just before.
+	Share         float64 `json:"share"`
 	ShedPerSecond float64 `json:"shed_per_second"`
 }
 
@@ -53,28 +55,47 @@ type peakRun struct {
 	pool pool
 }
 
-func (d *deployment) measurePeak(ctx context.Context, r *report) error {
-	cacheBytes := d.users / 10 * userBytes
-	t, err := d.startTrace(ctx, fmt.Sprint("KITH_CACHE_SIZE=", cacheBytes))
+// measurePeaks first finds the cost alone, among a tenth of the users.
+func measurePeaks(ctx context.Context, o options, r *report) error {
+	fewer := o
+	fewer.users /= 10
+	err := deploy(ctx, fewer, func(d *deployment) (err error) {
+		r.Tenth, err = d.measurePeak(ctx, (*peakRun).saturate, (*peakRun).weigh)
+		return err
+	})
 	if err != nil {
 		return err
 	}
+	return deploy(ctx, o, func(d *deployment) (err error) {
+		r.Peak, err = d.measurePeak(ctx, (*peakRun).saturate, (*peakRun).climb, (*peakRun).weigh, (*peakRun).overwhelm)
+		return err
+	})
+}
+
+func (d *deployment) measurePeak(ctx context.Context, stages ...func(*peakRun, context.Context) error) (*peak, error) {
+	cacheBytes := max(d.users/10*userBytes, 1<<20)
+	t, err := d.startTrace(ctx, fmt.Sprint("KITH_CACHE_SIZE=", cacheBytes))
+	if err != nil {
+		return nil, err
+	}
 	p := &peakRun{deployment: d, peak: peak{Users: d.users, CacheBytes: float64(cacheBytes)}, op: t.tao()}
 	if p.pool, err = dialPool(ctx, d.api.addrs["API"], peakCallers); err != nil {
-		return err
+		return nil, err
 	}
 	defer p.pool.close()
 	progress("Warming the caches with %d requests", len(t.draws))
 	if _, _, err := p.run(ctx, p.pool, load{count: len(t.draws), patient: true}); err != nil {
-		return err
+		return nil, err
 	}
-	for _, stage := range []func(context.Context) error{d.pinAll, p.saturate, p.climb, p.weigh, p.overwhelm} {
-		if err := stage(ctx); err != nil {
-			return err
+	if err := d.pinAll(ctx); err != nil {
+		return nil, err
+	}
+	for _, stage := range stages {
+		if err := stage(p, ctx); err != nil {
+			return nil, err
 		}
 	}
-	r.Peak = &p.peak
-	return nil
+	return &p.peak, nil
 }
 
 // run goes on along the trace.
@@ -123,15 +144,23 @@ func (p *peakRun) saturate(ctx context.Context) error {
 	})
 }
 
-// climb measures latency at fixed fractions of saturation.
+// climb measures latency at fixed fractions of saturation. Each keeps the round with the middle p99.
 func (p *peakRun) climb(ctx context.Context) error {
-	for _, fraction := range []float64{0.1, 0.25, 0.5, 0.7, 0.85} {
-		rate := fraction * p.Result.PerSecond
-		_, done, err := p.run(ctx, p.pool, load{rate: rate, count: int(rate * 4 * p.round.Seconds())})
-		if err != nil {
-			return err
+	progress("Measuring: latency against load")
+	fractions := []float64{0.1, 0.25, 0.5, 0.7, 0.85}
+	rounds := make([][]point, len(fractions))
+	for range p.rounds {
+		for i, fraction := range fractions {
+			rate := fraction * p.Result.PerSecond
+			_, done, err := p.run(ctx, p.pool, load{rate: rate, count: int(rate * 3 * p.round.Seconds())})
+			if err != nil {
+				return err
+			}
+			rounds[i] = append(rounds[i], pointAt(rate, done))
 		}
-		at := point{rate, done.milliseconds(0.5), done.milliseconds(0.99)}
+	}
+	for i, fraction := range fractions {
+		at := median(rounds[i], func(at point) float64 { return at.P99 })
 		if p.Curve = append(p.Curve, at); fraction == 0.5 {
 			p.Result.P50, p.Result.P99 = at.P50, at.P99
 		}
@@ -139,22 +168,40 @@ func (p *peakRun) climb(ctx context.Context) error {
 	return nil
 }
 
+func pointAt(rate float64, done tally) point {
+	return point{rate, done.milliseconds(0.5), done.milliseconds(0.99)}
+}
+
+// overwhelm keeps the round with the middle share.
 func (p *peakRun) overwhelm(ctx context.Context) error {
 	progress("Measuring: overload")
+	var rounds []overload
+	for range p.rounds {
+		_, calm, err := p.run(ctx, p.pool, load{duration: 3 * p.round})
+		if err != nil {
+			return err
+		}
+		done, err := p.stampede(ctx)
+		if err != nil {
+			return err
+		}
+		rounds = append(rounds, overload{pointAt(done.perSecond(), done), done.perSecond() / calm.perSecond(), float64(done.shed) / done.elapsed.Seconds()})
+	}
+	p.Overload = median(rounds, func(o overload) float64 { return o.Share })
+	return nil
+}
+
+func (p *peakRun) stampede(ctx context.Context) (done tally, err error) {
 	crowd, err := dialPool(ctx, p.api.addrs["API"], stampede)
 	if err != nil {
-		return err
+		return done, err
 	}
 	defer crowd.close()
 	// The first second goes to opening the connections.
-	if _, _, err := p.run(ctx, crowd, load{duration: time.Second, patient: true}); err != nil {
-		return err
+	if _, _, err = p.run(ctx, crowd, load{duration: time.Second, patient: true}); err == nil {
+		_, done, err = p.run(ctx, crowd, load{duration: max(5*p.round, 4*time.Second), patient: true})
 	}
-	_, done, err := p.run(ctx, crowd, load{duration: max(8*p.round, 4*time.Second), patient: true})
-	if err == nil {
-		p.Overload = overload{point{done.perSecond(), done.milliseconds(0.5), done.milliseconds(0.99)}, float64(done.shed) / done.elapsed.Seconds()}
-	}
-	return err
+	return done, err
 }
 
 // weigh reads what the API has taken of memory at most, and what the servers hold.

@@ -15,11 +15,13 @@ const (
 	// Half of these are sign-ups, and half logins.
 	accountWritesPerSecond = 300
 	// The peak is three times the day's mean.
-	peakOverMean                = 3
-	postsPerDay, likesPerDay    = 0.1 * plannedUsers, 0.5 * plannedUsers
-	friendsEach, timelineDays   = 100, 14
-	postBytes, yearsKept        = 500, 1
-	keysPerUser, shareInRedis   = 8, 0.2
+	peakOverMean              = 3
+	postsPerDay, likesPerDay  = 0.1 * plannedUsers, 0.5 * plannedUsers
+	friendsEach, timelineDays = 100, 14
+	postBytes, yearsKept      = 500, 1
+	keysPerUser, shareInRedis = 8, 0.2
+	// firstPageBytes is a cached page of twenty friends, with fuller profiles than the benchmark's.
+	firstPageBytes              = 5000
 	chatConnections, sentPerDay = 0.05 * plannedUsers, 2 * plannedUsers
 
 	replicas = 3
@@ -96,7 +98,7 @@ func (p *page) nodes(r *report, cores cost, chatCores float64) {
 	size("API and workers", cores[kith]-chatCores, 4, 0, 10, "memory")
 	// The collector lets the heap double.
 	size("Chat", chatCores, 1, 2*chatConnections*r.Idle.Bytes/gigabyte, 2.4, "memory")
-	size("Redis primaries", cores[redis], 1, plannedUsers*shareInRedis*keysPerUser*r.Peak.RedisBytesPerKey/gigabyte, 8, "memory")
+	size("Redis primaries", cores[redis], 1, plannedUsers*shareInRedis*(keysPerUser*r.Peak.RedisBytesPerKey+firstPageBytes)/gigabyte, 8, "memory")
 	size("Cassandra", cores[cassandra], 8, stored*replicas/full/gigabyte, 8000, "disk")
 	size("Kafka", cores[kafka], 2, 0, 500, "disk")
 	p.table("Service | Cores | Holds | Nodes | Cores each | GB each", rows...)

@@ -17,6 +17,8 @@ type report struct {
 	Chat       []result  `json:"chat,omitempty"`
 	Idle       *idleCost `json:"idle,omitempty"`
 	Peak       *peak     `json:"peak,omitempty"`
+	// Tenth is the same mix among a tenth of the users, with a tenth of the memory.
+	Tenth *peak `json:"tenth,omitempty"`
 }
 
 // A page is Markdown.
@@ -46,7 +48,7 @@ func (r *report) markdown() []byte {
 	p.results("Every other operation", worstFirst[targeted:])
 	p.results("At ten times the size", r.Scale)
 	if r.Peak != nil {
-		p.peak(r.Peak)
+		p.peak(r.Peak, r.Tenth)
 	}
 	p.plan(r)
 	return p
@@ -79,18 +81,22 @@ func (p *page) results(title string, results []result) {
 	p.table("Work | Answer, B | CPU, µs | Floor, µs | Ratio | Target | Later, µs | A second | p50, ms | p99, ms", rows...)
 }
 
-func (p *page) peak(k *peak) {
+func (p *page) peak(k, tenth *peak) {
 	const mebibyte = 1 << 20
-	cpu := k.Result.CPU
-	p.results(fmt.Sprintf("Peak load, with %d users", k.Users), []result{k.Result})
-	p.say("Of that, Kith took %.1f µs, Redis %.1f, Cassandra %.1f and Kafka %.1f.", cpu[kith], cpu[redis], cpu[cassandra], cpu[kafka])
-	p.say("A request read %.2f entries from memory, %.2f from Redis and %.3f from the store.", k.Reads["memory"], k.Reads["redis"], k.Reads["store"])
-	p.say("With a cache of %.0f MiB, the API's resident memory reached %.0f MiB.", k.CacheBytes/mebibyte, k.ResidentBytes/mebibyte)
+	p.say("### Peak load")
+	row := func(k *peak) string {
+		r := k.Result
+		return fmt.Sprintf("%d | %.1f | %.2f | %.1f | %.1f | %.1f | %.1f | %.0f | %.1f | %.0f", k.Users, r.CPU.total(), r.ratio(),
+			r.CPU[kith], r.CPU[redis], r.CPU[cassandra], r.CPU[kafka], r.PerSecond, k.CacheBytes/mebibyte, k.ResidentBytes/mebibyte)
+	}
+	p.table("Users | CPU, µs | In F | Kith | Redis | Cassandra | Kafka | A second | Cache, MiB | API's resident memory, MiB", row(tenth), row(k))
+	p.say("At that cost, %d requests a second take %.1f cores. Each read %.2f entries from memory, %.2f from Redis and %.3f from the store.",
+		readsPerSecond, readsPerSecond*k.Result.CPU.total()/1e6, k.Reads["memory"], k.Reads["redis"], k.Reads["store"])
 	var rows []string
 	for _, at := range k.Curve {
 		rows = append(rows, fmt.Sprintf("%.0f | %.1f | %.1f", at.PerSecond, at.P50, at.P99))
 	}
 	p.table("Requests a second | p50, ms | p99, ms", rows...)
 	p.say("Under %d clients at once it answered %.0f a second, %.0f%% of its peak, with a p99 of %.0f ms, and refused %.0f a second with 503.",
-		stampede, k.Overload.PerSecond, 100*k.Overload.PerSecond/k.Result.PerSecond, k.Overload.P99, k.Overload.ShedPerSecond)
+		stampede, k.Overload.PerSecond, 100*k.Overload.Share, k.Overload.P99, k.Overload.ShedPerSecond)
 }

@@ -13,8 +13,7 @@ import (
 // holds one row, or more if first likes raced: then the oldest id names the like, and the highest
 // version says whether it stands.
 var likes = store.Plain("likes", func(c *store.Columns, l *model.Like) {
-	store.Int(c.Partition, "post_id", &l.Post)
-	store.Int(c.Partition, "user_id", &l.User)
+	store.Couple(c.Partition, "post_and_user", &l.Post, &l.User)
 	store.Int(c.Clustering, "id", &l.ID)
 	store.Int(c.Value, "version", &l.Version)
 	store.Int(c.Value, "bucket", &l.Bucket)
@@ -54,10 +53,10 @@ func deriveLike(key LikeKey, rows []model.Like) (e effects) {
 
 var cachedLikes = &cache.Kind[LikeKey, model.Like]{
 	Key: func(k LikeKey) cache.Key { return likeKey.ofTwo(k.Post, k.User) },
-	Load: oneByOne(func(ctx context.Context, db store.Engine, k LikeKey) (model.Like, error) {
-		rows, err := likes.Partition(ctx, db, k.row())
-		return mergeLikes(k, rows), err
-	}),
+	Load: func(ctx context.Context, db store.Engine, keys []LikeKey) ([]model.Like, error) {
+		partitions, err := likes.Partitions(ctx, db, model.Map(keys, LikeKey.row))
+		return model.Map(indices(partitions), func(i int) model.Like { return mergeLikes(keys[i], partitions[i]) }), err
+	},
 	Fields: likes.Fields,
 }
 

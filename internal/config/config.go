@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"runtime"
 	"slices"
 	"time"
 
@@ -99,12 +100,15 @@ type Chat struct {
 	QueueBytes                       model.Bytes
 }
 
+// inFlightPerCore is about as many requests as a core can take turns at before its caches stop helping.
+const inFlightPerCore = 384
+
 // Default returns the settings of a Kith that is given none. A number whose default is not zero
 // can't be set to zero.
 func Default() Config {
 	c := Config{
 		Data: "kith-data", HTTP: "127.0.0.1:8080", Ops: "127.0.0.1:9090", Namespace: "kith",
-		MaxConnections: 20_000, MaxInFlight: 1024, CacheSize: 512 << 20, PullAbove: 10_000, PresenceTTL: time.Minute,
+		MaxConnections: 20_000, MaxInFlight: inFlightPerCore * runtime.GOMAXPROCS(0), CacheSize: 512 << 20, PullAbove: 10_000, PresenceTTL: time.Minute,
 		Limits: model.Limits{
 			Friends: 5000, Follows: 10_000, Requests: 1000, Blocks: 10_000, Mutes: 10_000, Hidden: 10_000,
 			Circles: 100, Sessions: 100, RequestLifetime: 30 * model.Day,

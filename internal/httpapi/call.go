@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"runtime/debug"
@@ -97,7 +98,7 @@ func (s *Server) run(route *route, c *call) (err error) {
 	if route.streams == "" {
 		defer s.inFlight.Add(-1)
 		if s.inFlight.Add(1) > int64(s.MaxInFlight) {
-			return model.Unavailable.Errorf("the server is overloaded")
+			return overloaded()
 		}
 	}
 
@@ -111,6 +112,12 @@ func (s *Server) run(route *route, c *call) (err error) {
 		return s.once(ctx, route, c, key)
 	}
 	return route.handle(ctx, c)
+}
+
+// overloaded asks for a wait of one to three seconds. Each refusal costs something too, and
+// those who are refused together should not come back together.
+func overloaded() error {
+	return &model.Error{Code: model.Unavailable, Detail: "the server is overloaded", RetryAfter: rand.N(3 * time.Second)}
 }
 
 func (c *call) parse(route *route) (err error) {

@@ -3,6 +3,8 @@ package store
 import (
 	"bytes"
 	"fmt"
+	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -72,6 +74,24 @@ func Blob[T ~string | ~[]byte](s *Section, name string, field *T) {
 func appendText[T ~string | ~[]byte](b []byte, v T) []byte { return AppendString(b, string(v)) }
 
 func decodeText[T ~string | ~[]byte](d *Decoder) T { return T(d.Text()) }
+
+// Couple declares two integers as one text, such as "12/34". Cassandra reads many partitions in one
+// query only if their key is one column.
+func Couple[T ~int64](s *Section, name string, first, second *T) {
+	var text string
+	if s.mode == encoding {
+		text = strconv.FormatInt(int64(*first), 10) + "/" + strconv.FormatInt(int64(*second), 10)
+	}
+	if Text(s, name, &text); s.mode != decoding {
+		return
+	}
+	before, after, _ := strings.Cut(text, "/")
+	a, errA := strconv.ParseInt(before, 10, 64)
+	b, errB := strconv.ParseInt(after, 10, 64)
+	if *first, *second = T(a), T(b); errA != nil || errB != nil {
+		s.decoder.err = errCorrupt
+	}
+}
 
 // Ints declares a list of integers.
 func Ints[T ~int64 | ~int](s *Section, name string, field *[]T) {

@@ -90,17 +90,25 @@ func (d *Decoder) Bool() bool {
 
 // Text reads a text or a blob.
 func (d *Decoder) Text() string {
-	// Most have no zero of their own, and many are empty.
-	if end := bytes.IndexByte(d.rest, 0); end >= 0 && bytes.HasPrefix(d.rest[end:], []byte(terminator)) {
-		text := d.take(end + len(terminator))[:end]
-		if d.immutable && end > 0 {
-			return unsafe.String(&text[0], end)
-		}
-		return string(text)
+	escaped, plain := d.takeText()
+	switch {
+	case !plain:
+		return strings.ReplaceAll(string(escaped), escapedZero, "\x00")
+	case d.immutable && len(escaped) > 0:
+		return unsafe.String(&escaped[0], len(escaped))
 	}
-	text := string(d.take(bytes.Index(d.rest, []byte(terminator))))
+	return string(escaped)
+}
+
+// takeText reads a text as it is stored. Most are plain: they have no zero of their own.
+func (d *Decoder) takeText() (escaped []byte, plain bool) {
+	end := bytes.IndexByte(d.rest, 0)
+	if plain = end >= 0 && bytes.HasPrefix(d.rest[end:], []byte(terminator)); !plain {
+		end = bytes.Index(d.rest, []byte(terminator))
+	}
+	escaped = d.take(end)
 	d.take(len(terminator))
-	return strings.ReplaceAll(text, escapedZero, "\x00")
+	return escaped, plain
 }
 
 // Len reads the length of a list.
@@ -130,12 +138,12 @@ func (d *Decoder) skip(kind Kind) {
 	case KindBool:
 		d.Bool()
 	case KindText, KindBlob:
-		d.Text()
+		d.takeText()
 	case KindInts:
 		d.take(8 * d.Len())
 	case KindTexts:
 		for range d.Len() {
-			d.Text()
+			d.takeText()
 		}
 	}
 }

@@ -367,15 +367,14 @@ CREATE TABLE IF NOT EXISTS pulled_authors (
   PRIMARY KEY (shard, author_id)
 ) WITH compaction = {'class': 'UnifiedCompactionStrategy'};
 
--- Decides. A like stands while its version is odd.
+-- Decides. A like stands while its version is odd. Its key is 'POST/USER'.
 CREATE TABLE IF NOT EXISTS likes (
-  post_id bigint,
-  user_id bigint,
+  post_and_user text,
   id bigint,
   version bigint,
   bucket bigint,
   restricted boolean,
-  PRIMARY KEY ((post_id, user_id), id)
+  PRIMARY KEY (post_and_user, id)
 ) WITH compaction = {'class': 'UnifiedCompactionStrategy'};
 
 -- Derived from likes.

@@ -131,3 +131,20 @@ func TestRateLimitsAreForEachUserAndAddress(t *testing.T) {
 		})
 	})
 }
+
+func TestRequestsPastTheLimitInFlightAreShed(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		kith := backend.With("KITH_MAX_IN_FLIGHT", "1").Start(t)
+		a, b := kith.Person(t, "a"), kith.Person(t, "b")
+		waits := map[string]bool{}
+		Check(t, overtake(t, kith, "pairs", func() error { return a.Follow(t.Context(), b.ID) }, func() {
+			for range 100 {
+				refusal := raw(t, b.Client, "GET /v1/me", "")
+				Equal(t, "the status", refusal.status, http.StatusServiceUnavailable)
+				waits[refusal.header.Get("Retry-After")] = true
+			}
+		}))
+		Equal(t, "the waits that were asked for", waits, map[string]bool{"1": true, "2": true, "3": true})
+		Equal(t, "the status once there is room", raw(t, b.Client, "GET /v1/me", "").status, http.StatusOK)
+	})
+}
