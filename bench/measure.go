@@ -256,21 +256,37 @@ func (t trial) costOf(ctx context.Context, s step, l load) (r result, done tally
 	return r, done, err
 }
 
-// addLatencies runs each step on a fixed schedule, at half of what it can do.
+// addLatencies runs each step on a fixed schedule, at half of what it can do. A read keeps the round
+// with the middle p99.
 func (t trial) addLatencies(ctx context.Context, results []result) error {
 	if t.steps[0].recipients > 0 {
 		return nil
 	}
-	count := max(int(results[0].PerSecond/2*t.duration.Seconds()), 10)
-	return t.eachStep(ctx, load{count: min(count, cmp.Or(t.most, count))}, func(ctx context.Context, s step, l load) (tally, error) {
-		r := &results[0]
-		results, l.rate = results[1:], r.PerSecond/2
-		done, err := t.justRun(ctx, s, l)
-		if err == nil {
-			r.P50, r.P99 = done.milliseconds(0.5), done.milliseconds(0.99)
+	count, rounds := max(int(results[0].PerSecond/2*t.duration.Seconds()), 10), t.rounds
+	if t.writes {
+		rounds = 1
+	}
+	points := make([][]point, len(results))
+	for range rounds {
+		i := 0
+		err := t.eachStep(ctx, load{count: min(count, cmp.Or(t.most, count))}, func(ctx context.Context, s step, l load) (tally, error) {
+			l.rate = results[i].PerSecond / 2
+			done, err := t.justRun(ctx, s, l)
+			if err == nil {
+				points[i] = append(points[i], pointAt(l.rate, done))
+			}
+			i++
+			return done, err
+		})
+		if err != nil {
+			return err
 		}
-		return done, err
-	})
+	}
+	for i := range results {
+		at := median(points[i], point.tail)
+		results[i].P50, results[i].P99 = at.P50, at.P99
+	}
+	return nil
 }
 
 var notInNames = regexp.MustCompile(`\W+`)

@@ -39,6 +39,8 @@ type point struct {
 	P99       float64 `json:"p99_ms"`
 }
 
+func (p point) tail() float64 { return p.P99 }
+
 // An overload is what a stampede of clients gets.
 type overload struct {
 	point
@@ -160,7 +162,7 @@ func (p *peakRun) climb(ctx context.Context) error {
 		}
 	}
 	for i, fraction := range fractions {
-		at := median(rounds[i], func(at point) float64 { return at.P99 })
+		at := median(rounds[i], point.tail)
 		if p.Curve = append(p.Curve, at); fraction == 0.5 {
 			p.Result.P50, p.Result.P99 = at.P50, at.P99
 		}

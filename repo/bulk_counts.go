@@ -178,7 +178,9 @@ func (b *Bulk) saveCounts(ctx context.Context) (err error) {
 	}
 	for key, list := range b.index.lists {
 		if list.changed {
-			save(slotTable.Seed(slots{Revision: rev, User: key.user, Tie: key.tie.String(), Counted: int(list.length)}, rev.Version))
+			row := slotsOf(key.user, key.tie)
+			row.Revision, row.Counted = rev, int(list.length)
+			save(slotTable.Seed(row, rev.Version))
 		}
 	}
 	for key, pile := range b.index.piles {

@@ -28,7 +28,7 @@ func checkSlots(ctx context.Context, c *checker) error {
 }
 
 func (c *checker) probeSlots(user model.ID, tie model.Tie) probe {
-	key := slots{User: user, Tie: tie.String()}
+	key := slotsOf(user, tie)
 	// unreserved counts the people on the list for whom the row has no slot of their own.
 	unreserved := func(ctx context.Context, s *slots) (int, error) {
 		stored, err := c.StoredEdges(ctx, []model.ID{user}, tie)
@@ -39,6 +39,9 @@ func (c *checker) probeSlots(user model.ID, tie model.Tie) probe {
 	}
 	return func(ctx context.Context) (*finding, error) {
 		s, err := slotTable.Get(ctx, c.db, key)
+		if err == nil {
+			_, err = c.addQueued(ctx, &s)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -53,12 +56,11 @@ func (c *checker) probeSlots(user model.ID, tie model.Tie) probe {
 			f.Flaw = Missing
 		}
 		f.mend = func(ctx context.Context) error {
-			_, err := slotTable.Update(ctx, c.db, key, func(s *slots) (bool, error) {
+			return c.changeSlots(ctx, key, func(s *slots) error {
 				n, err := unreserved(ctx, s)
 				s.Counted = max(s.Counted, n)
-				return true, err
+				return err
 			})
-			return err
 		}
 		return f, nil
 	}

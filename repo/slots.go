@@ -14,8 +14,8 @@ import (
 // counted again when it seems full, so a crash can't leak a slot, and ending a tie costs nothing.
 type slots struct {
 	model.Revision
-	User model.ID
-	Tie  string
+	// List is the user's id and the tie, in one column so that many can be read at once.
+	List string
 	// Counted is the length that the list had, without the reserved people.
 	Counted int
 	// Reserved are those to whom a tie may have started since. Bases holds their pairs' versions.
@@ -24,12 +24,25 @@ type slots struct {
 }
 
 var slotTable = store.Conditional("slots", func(c *store.Columns, s *slots) {
-	store.Int(c.Partition, "user_id", &s.User)
-	store.Text(c.Partition, "tie", &s.Tie)
+	store.Text(c.Partition, "list", &s.List)
 	store.Int(c.Value, "counted", &s.Counted)
 	store.Ints(c.Value, "reserved_ids", &s.Reserved)
 	store.Ints(c.Value, "pair_versions", &s.Bases)
 })
+
+func slotsOf(user model.ID, tie model.Tie) slots {
+	return slots{List: user.String() + "/" + tie.String()}
+}
+
+func (s *slots) taken() int { return s.Counted + len(s.Reserved) }
+
+func (s *slots) add(other model.ID, base model.Time) {
+	if i := slices.Index(s.Reserved, other); i >= 0 {
+		s.Bases[i] = max(s.Bases[i], base)
+	} else {
+		s.Reserved, s.Bases = append(s.Reserved, other), append(s.Bases, base)
+	}
+}
 
 // recountEvery keeps the row small, at the price of reading the list once per so many new ties.
 const recountEvery = 64
@@ -63,12 +76,7 @@ func (undecided) Error() string { return "a slot is reserved for a change that i
 
 func (r *Repo) reserve(ctx context.Context, want reservation) error {
 	for {
-		err := r.turns.take(ctx, want.user, func() error {
-			_, err := slotTable.Update(ctx, r.db, slots{User: want.user, Tie: want.tie.String()}, func(s *slots) (bool, error) {
-				return r.takeSlot(ctx, s, want)
-			})
-			return err
-		})
+		err := r.turns.take(ctx, want.user, func() error { return r.tryReserving(ctx, want) })
 		rival, ok := errors.AsType[undecided](err)
 		if !ok {
 			return err
@@ -79,40 +87,45 @@ func (r *Repo) reserve(ctx context.Context, want reservation) error {
 	}
 }
 
-func (r *Repo) takeSlot(ctx context.Context, s *slots, want reservation) (changed bool, err error) {
-	if i := slices.Index(s.Reserved, want.other); i >= 0 {
-		changed, s.Bases[i] = s.Bases[i] < want.base, want.base
-		return changed, nil
+func (r *Repo) tryReserving(ctx context.Context, want reservation) error {
+	if queued, err := r.enqueue(ctx, want); queued || err != nil {
+		return err
 	}
-	s.Reserved, s.Bases = append(s.Reserved, want.other), append(s.Bases, want.base)
+	return r.changeSlots(ctx, slotsOf(want.user, want.tie), func(s *slots) error { return r.takeSlot(ctx, s, want) })
+}
+
+func (r *Repo) takeSlot(ctx context.Context, s *slots, want reservation) error {
+	s.add(want.other, want.base)
 	limit, _ := r.Limits.Of(want.tie)
-	if s.Counted+len(s.Reserved) <= limit && len(s.Reserved) <= recountEvery {
-		return true, nil
+	if s.taken() <= limit && len(s.Reserved) <= recountEvery {
+		return nil
 	}
 
 	rivals, err := r.recountSlots(ctx, s, want)
 	switch {
-	case err != nil || s.Counted+len(s.Reserved) <= limit:
-		return true, err
+	case err != nil || s.taken() <= limit:
+		return err
 	case len(rivals) > 0:
-		return false, undecided{rivals[0]}
+		return undecided{rivals[0]}
 	}
-	return false, r.Limits.Full(want.user, want.tie)
+	return r.Limits.Full(want.user, want.tie)
 }
 
 // recountSlots drops the reservations, other than the wanted one, that the list shows by now or
 // that are void. It returns those that are still undecided.
 func (r *Repo) recountSlots(ctx context.Context, s *slots, want reservation) (rivals []reservation, err error) {
-	stored, err := r.StoredEdges(ctx, []model.ID{s.User}, want.tie)
+	stored, err := r.StoredEdges(ctx, []model.ID{want.user}, want.tie)
 	if err != nil {
 		return nil, err
 	}
+	// A slower try at the same pair must not take the slot from a later one.
+	want.base = s.Bases[slices.Index(s.Reserved, want.other)]
 	list, kept := stored[0], []reservation{want}
 	var unlisted []reservation
 	for i, other := range s.Reserved {
 		// A tie starts at its pair's version, so an entry past the base can't be an older tie's.
 		if other != want.other && list.SinceOf(other) <= s.Bases[i] {
-			unlisted = append(unlisted, reservation{s.User, other, want.tie, s.Bases[i]})
+			unlisted = append(unlisted, reservation{want.user, other, want.tie, s.Bases[i]})
 		}
 	}
 	current, err := pairs.GetMany(ctx, r.db, model.Map(unlisted, func(v reservation) model.Pair { return model.NewPair(v.user, v.other) }))

@@ -222,17 +222,24 @@ CREATE TABLE IF NOT EXISTS pairs (
   PRIMARY KEY ((low_id, high_id))
 ) WITH compaction = {'class': 'UnifiedCompactionStrategy'};
 
--- Holds a list to its limit under races.
+-- Holds a list to its limit under races. Its key is 'USER/TIE'.
 CREATE TABLE IF NOT EXISTS slots (
-  user_id bigint,
-  tie text,
+  list text,
   version bigint,
   op bigint,
   prior_op bigint,
   counted bigint,
   reserved_ids frozen<list<bigint>>,
   pair_versions frozen<list<bigint>>,
-  PRIMARY KEY ((user_id, tie))
+  PRIMARY KEY (list)
+) WITH compaction = {'class': 'UnifiedCompactionStrategy'};
+
+-- Slots taken since a version of a list's row. Its key is 'USER/TIE/VERSION'. The id 0 closes it.
+CREATE TABLE IF NOT EXISTS slot_queues (
+  queue text,
+  other_id bigint,
+  pair_version bigint,
+  PRIMARY KEY (queue, other_id)
 ) WITH compaction = {'class': 'UnifiedCompactionStrategy'};
 
 -- Derived from pairs, like the tables down to restriction_hints.

@@ -43,7 +43,7 @@ var damages = map[repo.Flaw][]damage{
 		in("friends", "user_id={bob}"), in("following", "user_id={dee}"), in("followers", "user_id={ada}"),
 		in("friend_requests", `"request"`), in("friend_requests", `"requested"`),
 		in("restrictions", `"block"`), in("restrictions", `"mute"`), in("restrictions", `"hide"`), in("restriction_hints", "{cy}"),
-		in("slots", "user_id={ada}", `"friend"`),
+		in("slots", "{other_fan}/follow"), in("slot_queues", "{ada}/friend"),
 		in("posts_by_author", "bucket=1,"), in("album", "{ada}"), in("media", "owner_id={ada}", "post_id={post}"),
 		in("timelines", "user_id={cy}", "post_id={post}"), in("backdating"),
 		in("likes_by_post", "{bob}"), in("comments_by_post", "{bob}"),
@@ -57,7 +57,7 @@ var damages = map[repo.Flaw][]damage{
 		in("friends", "user_id={bob}").with("since", nobody), in("following", "user_id={dee}").with("since", nobody),
 		in("followers", "user_id={ada}").with("since", nobody), in("friend_requests", `"requested"`).with("note", text("another")),
 		in("restrictions", `"block"`).with("since", nobody),
-		in("slots", "user_id={fan}", `"follow"`).with("counted", number(0)),
+		in("slots", "{fan}/follow").with("counted", number(0)),
 		in("posts_by_author", "{ada}").with("published", nobody), in("album", "{ada}").with("published", nobody),
 		in("media", "post_id={post}").with("post_id", number(0)), in("backdating").with("newest_author_id", nobody),
 		in("likes_by_post", "{bob}").with("user_id", nobody), in("comments_by_post", "{bob}").with("user_id", nobody),
@@ -116,8 +116,8 @@ func newWorkshop(t *testing.T, b Backend) *workshop {
 	w.people = w.Furnish(t)
 	posts := Must(w.people[0].PostsBy(w.people[0].ID).All(t.Context()))(t)
 	names := []string{"{post}", posts[len(posts)-1].ID.String()}
-	everyone := append([]Person{w.LogIn(t, client.NewSession{ExternalID: "0"}), w.LogIn(t, client.NewSession{ExternalID: "1"})}, w.people...)
-	for i, name := range []string{"{star}", "{fan}", "{ada}", "{bob}", "{cy}", "{dee}"} {
+	everyone := append([]Person{w.LogIn(t, client.NewSession{ExternalID: "0"}), w.LogIn(t, client.NewSession{ExternalID: "1"}), w.LogIn(t, client.NewSession{ExternalID: "2"})}, w.people...)
+	for i, name := range []string{"{star}", "{fan}", "{other_fan}", "{ada}", "{bob}", "{cy}", "{dee}"} {
 		names = append(names, name, everyone[i].ID.String())
 	}
 	w.ids = strings.NewReplacer(names...)
@@ -142,8 +142,11 @@ func (w *workshop) inflict(d damage) string {
 	row := withColumn(w.find(d), d.column, d.value)
 	row.Delete = d.column == ""
 	overwrite(w.t, w.App.DB, row)
-	if d.table == "messages_by_sender" {
+	switch d.table {
+	case "messages_by_sender":
 		return w.ids.Replace("messages_by_sender(sender_id={ada}, room=")
+	case "slot_queues":
+		return w.ids.Replace(`slots(list="{ada}/friend")`)
 	}
 	return row.Table.Spell(row.Key)
 }

@@ -72,7 +72,8 @@ func TestAStoreMovesWithEveryRowFileAndToken(t *testing.T) {
 				}
 			}
 		}
-		node := from.Start(t)
+		// Under so low a limit, a slot is taken from the list's row and not from its queue.
+		node := from.With("KITH_LIMITS_MUTES", "5").Start(t)
 		people := node.Furnish(t)
 		ada, bob := people[0], people[1]
 		loggedOut := node.LogIn(t, client.NewSession{UserID: ada.ID})

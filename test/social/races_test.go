@@ -2,6 +2,7 @@ package social
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,9 +20,12 @@ type arena struct {
 
 const racers, freeSlots = 50, 10
 
+// follows is enough for the first slots to be taken without a conditional write.
+const follows = 40
+
 func TestRaces(t *testing.T) {
 	Each(t, func(t *testing.T, b Backend) {
-		b = b.With("KITH_LIMITS_FRIENDS", "12", "KITH_LIMITS_FOLLOWS", "10", "KITH_LIMITS_CIRCLES", "3")
+		b = b.With("KITH_LIMITS_FRIENDS", "12", "KITH_LIMITS_FOLLOWS", strconv.Itoa(follows), "KITH_LIMITS_CIRCLES", "3")
 		a := arena{Node: b.Start(t)}
 		for i := range a.apis {
 			if cfg := b.Config(t); cfg.Embedded() {
@@ -105,9 +109,9 @@ func (a arena) accepts(t *testing.T) {
 }
 
 func (a arena) limits(t *testing.T) {
-	fan, stars := a.Person(t, "fan"), crowd(t, a.API, 2*freeSlots)
+	fan, stars := a.Person(t, "fan"), crowd(t, a.API, follows+freeSlots)
 	codes := together(t, len(stars), func(i int) error { return fan.On(a.apis[i%2]).Follow(t.Context(), stars[i].ID) })
-	Equal(t, "the follows", tally(codes), map[string]int{"": freeSlots, "follow_limit": freeSlots})
+	Equal(t, "the follows", tally(codes), map[string]int{"": follows, "follow_limit": freeSlots})
 
 	codes = together(t, 8, func(i int) error { return Err(fan.On(a.apis[i%2]).CreateCircle(t.Context(), "circle")) })
 	if kept := len(Must(fan.Circles().All(t.Context()))(t)); kept > 3 || kept != tally(codes)[""] {
