@@ -10,10 +10,10 @@ import (
 
 const (
 	peakCallers = 256
-	// stampede is ten times the requests that an API has under way before it sheds them.
+	// stampede is eight times the requests that an API has under way before it sheds them.
 	stampede = 4096
 	// userBytes is no more than the memory cache takes for one user's row, over both its forms.
-	userBytes = 160
+	userBytes = 185
 )
 
 // A peak is the TAO mix on a graph of which memory holds a tenth at most.

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"time"
 )
 
 // asks returns a step that calls one route, and checks that the answer contains want.
@@ -122,8 +124,8 @@ func (d *deployment) measureReads(ctx context.Context, m *community, r *report) 
 	return d.measureMisses(ctx, m, r)
 }
 
-// measureMisses looks users up through an API that has memory for little more than its callers.
-// No user comes up twice in a round.
+// measureMisses looks users up through an API whose memory is small, and empty at the start of each
+// round. No user comes up twice in a round.
 func (d *deployment) measureMisses(ctx context.Context, m *community, r *report) error {
 	const fromRedis, fromCassandra = "user, from Redis", "user, from Cassandra"
 	if !d.only.MatchString(fromRedis) && !d.only.MatchString(fromCassandra) {
@@ -140,12 +142,18 @@ func (d *deployment) measureMisses(ctx context.Context, m *community, r *report)
 	lookUp := asks("GET /v1/users/{id}", `"username"`, func(c *connection, n int) request {
 		return request{token: pick(c, m.readers).Token, id: ids[n%len(ids)]}
 	})
-	flush := func(ctx context.Context) error {
-		_, err := d.askRedis(ctx, "flushall")
+	// A process that loses its subscription empties its memory, and soon subscribes again.
+	forget := func(ctx context.Context) error {
+		_, err := d.askRedis(ctx, "client", "kill", "type", "pubsub")
+		time.Sleep(500 * time.Millisecond)
 		return err
 	}
+	flush := func(ctx context.Context) error {
+		_, err := d.askRedis(ctx, "flushall")
+		return cmp.Or(err, forget(ctx))
+	}
 	return d.measureAll(ctx, []workload{
-		{steps: []step{lookUp.named(fromRedis).within(2.5)}, service: small, warmUp: len(ids)},
+		{steps: []step{lookUp.named(fromRedis).within(2.5)}, service: small, before: forget, most: len(ids), warmUp: len(ids)},
 		{steps: []step{lookUp.named(fromCassandra).onServers(1.5, bareLookup)}, service: small, before: flush, most: len(ids)},
 	}, &r.Operations)
 }

@@ -1,6 +1,7 @@
 package fanout
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,9 +12,12 @@ import (
 	"github.com/kith/kith/repo/store"
 )
 
-// deliveriesAtOnce bounds the memory of a batch. The more posts share a write, the more rows share
-// a partition, and the cheaper each is.
-const deliveriesAtOnce = 100_000
+// These bound the memory of a batch. The more posts share a write, the more rows share a partition,
+// and the cheaper each is.
+const (
+	deliveriesAtOnce = 100_000
+	authorsAtOnce    = 100
+)
 
 // postsChanged reads the author's lists past the caches. So where a post races a new tie, either
 // this sees the tie or the tie's backfill sees the post.
@@ -60,41 +64,52 @@ func authorOf(p *model.Post) model.ID { return p.Author }
 
 // deliver sends posts to their authors' friends and first followers. A job reaches the others.
 func (w *Worker) deliver(ctx context.Context, posts []*model.Post, traces map[model.ID]outbox.Trace) error {
+	slices.SortStableFunc(posts, func(a, b *model.Post) int { return cmp.Compare(a.Author, b.Author) })
+	var batch []repo.Delivery
+	for some := range slices.Chunk(posts, authorsAtOnce) {
+		readers, err := w.firstReaders(ctx, some)
+		if err != nil {
+			return err
+		}
+		for i, post := range some {
+			if batch = readers[i].appendTo(batch, post); len(batch) >= deliveriesAtOnce {
+				if err := w.Repo.Deliver(ctx, batch); err != nil {
+					return err
+				}
+				batch = batch[:0]
+			}
+			job := outbox.Event{Kind: outbox.ReachFollowers, Subject: post.Author, Object: post.ID, Trace: traces[post.ID]}
+			if err := w.resume(ctx, job, readers[i].followers.Next); err != nil {
+				return err
+			}
+		}
+	}
+	return w.Repo.Deliver(ctx, batch)
+}
+
+type firstReaders struct {
+	friends   *model.Edges
+	followers model.Page[model.Edge]
+}
+
+func (w *Worker) firstReaders(ctx context.Context, posts []*model.Post) ([]firstReaders, error) {
 	authors := model.Set(model.Map(posts, authorOf))
 	friends, err := w.Repo.StoredEdges(ctx, authors, model.Friend)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	friendsOf := func(post *model.Post) *model.Edges {
+	return store.Gather(ctx, posts, atOnce, func(ctx context.Context, post *model.Post) (firstReaders, error) {
 		i, _ := slices.BinarySearch(authors, post.Author)
-		return friends[i]
-	}
-	followers, err := store.Gather(ctx, posts, atOnce, func(ctx context.Context, post *model.Post) (model.Page[model.Edge], error) {
-		return w.followers(ctx, post, model.Cursor{})
+		followers, err := w.followers(ctx, post, model.Cursor{})
+		return firstReaders{friends[i], followers}, err
 	})
-	if err != nil {
-		return err
-	}
+}
 
-	var batch []repo.Delivery
-	for i, post := range posts {
-		friends := friendsOf(post)
-		for j, friend := range friends.IDs {
-			batch = appendDelivery(batch, post, friend, access.Ties{Friend: friends.Since[j]})
-		}
-		batch = appendFollowers(batch, post, followers[i].Items, friends)
-		if len(batch) >= deliveriesAtOnce || i == len(posts)-1 {
-			if err := w.Repo.Deliver(ctx, batch); err != nil {
-				return err
-			}
-			batch = batch[:0]
-		}
-		job := outbox.Event{Kind: outbox.ReachFollowers, Subject: post.Author, Object: post.ID, Trace: traces[post.ID]}
-		if err := w.resume(ctx, job, followers[i].Next); err != nil {
-			return err
-		}
+func (r firstReaders) appendTo(batch []repo.Delivery, post *model.Post) []repo.Delivery {
+	for i, friend := range r.friends.IDs {
+		batch = appendDelivery(batch, post, friend, access.Ties{Friend: r.friends.Since[i]})
 	}
-	return nil
+	return appendFollowers(batch, post, r.followers.Items, r.friends)
 }
 
 // followers returns the next chunk of those who are to be sent a post: none, unless it is public

@@ -32,7 +32,9 @@ const (
 	atOnce = 8
 
 	triesBeforeParking = 3
-	handleTimeout      = 30 * time.Second
+	// A batch has handleTimeout, and timePerEvent more for each event.
+	handleTimeout = 30 * time.Second
+	timePerEvent  = 50 * time.Millisecond
 )
 
 // A Worker handles events.
@@ -85,7 +87,7 @@ func (w *Worker) isolate(ctx context.Context, events []outbox.Event) error {
 
 // dispatch handles events of one kind.
 func (w *Worker) dispatch(ctx context.Context, events []outbox.Event) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, handleTimeout)
+	ctx, cancel := context.WithTimeout(ctx, handleTimeout+time.Duration(len(events))*timePerEvent)
 	defer cancel()
 	each := func(handle func(context.Context, outbox.Event) error) error {
 		if err := w.Repo.CatchUp(ctx); err != nil {

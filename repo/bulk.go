@@ -32,6 +32,7 @@ type Bulk struct {
 	ids   *outbox.Outbox
 	lease *store.Keeper
 
+	resumed bool
 	index   bulkIndex
 	shelver Shelver
 	// undelivered is set once a timeline may lack a post.
@@ -74,15 +75,14 @@ func BeginBulk(ctx context.Context, db store.Engine, options BulkOptions) (_ *Bu
 			err = errors.Join(err, b.Close(ctx))
 		}
 	}()
-	resumed := false
 	_, err = enterPhase(ctx, db, b.Clock(), loading, func(from Phase) error {
-		resumed = from == loading
+		b.resumed = from == loading
 		return refuseIfServed(from)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if b.ids, err = outbox.Open(ctx, db, b.Options); err == nil && resumed {
+	if b.ids, err = outbox.Open(ctx, db, b.Options); err == nil && b.resumed {
 		err = b.rederive(ctx)
 	}
 	return b, err
@@ -119,9 +119,10 @@ func (b *Bulk) nextStamp(past model.Time) model.Time {
 	return b.stamp
 }
 
-// seed writes every column of a row that is not new, since a kill may yet lose its earlier write.
-func seed[R any](table *store.ConditionalTable[R], before, after *R) store.Write {
-	if table.Rev(before).Version == 0 {
+// seed writes every column of a row that may have been written before, since a kill can lose a write,
+// or leave it on one replica for a repair to bring back.
+func seed[R any](b *Bulk, table *store.ConditionalTable[R], before, after *R) store.Write {
+	if table.Rev(before).Version == 0 && !b.resumed {
 		return table.SeedNew(*after, table.Rev(after).Version)
 	}
 	return table.Seed(*after, table.Rev(after).Version)

@@ -106,7 +106,7 @@ func (b *Bulk) startTie(t *TieImport, tie model.Tie, inHand map[twoIDs]*model.Pa
 
 	inHand[t.key()], b.undelivered = &after, true
 	b.index.notePair(&after)
-	b.queue(rowsOfUsers, seed(pairs, &before, &after))
+	b.queue(rowsOfUsers, seed(b, pairs, &before, &after))
 	b.queue(derivedRows, derivePair(&after, b.Clock()).writes...)
 	return nil
 }

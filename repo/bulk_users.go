@@ -70,7 +70,7 @@ func (b *Bulk) putUser(ctx context.Context, old, u *model.User) (err error) {
 		}
 	}
 	b.index.noteUser(u)
-	b.queue(userRows, seed(users, old, u))
+	b.queue(userRows, seed(b, users, old, u))
 	b.queue(derivedRows, seedClaims(u, u.Version)...)
 	return b.flushIfFull(ctx)
 }

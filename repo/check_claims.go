@@ -54,7 +54,7 @@ func (c *checker) probeName(name model.Name, id model.ID) probe {
 		}
 		// Settling the user frees the name if they have lost it, whether before or during a repair.
 		settle := func(ctx context.Context, base model.Time) error {
-			return c.userChange(id, &[]model.Name{name}).undo(ctx, c.Repo, base)
+			return c.userChange(id, &userEffect{names: []model.Name{name}}).undo(ctx, c.Repo, base)
 		}
 		f := &finding{evidence: fmt.Sprint(stored, user.Version), decider: partitionOf(&users.Table, user)}
 		f.Row = spell(&table.Table, stored)

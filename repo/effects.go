@@ -105,7 +105,7 @@ func (r *Repo) Settle(ctx context.Context, intent outbox.Intent) error {
 	case p.forward:
 		return r.apply(ctx, p.effects)
 	case event.Kind == outbox.UserChanged:
-		return r.userChange(event.Subject, &p.names).undo(ctx, r, event.Base)
+		return r.userChange(event.Subject, &userEffect{names: p.names}).undo(ctx, r, event.Base)
 	case event.Kind == outbox.PairChanged:
 		return r.pairChange(event.Object, event.Subject).undo(ctx, r, event.Base)
 	case event.Kind == outbox.PostChanged:

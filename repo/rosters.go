@@ -34,14 +34,14 @@ var cachedRosters = &cache.Kind[model.ID, []model.Person]{
 	},
 }
 
-// rostersOf returns the rosters that may show a user. It must follow the write of their row: a
-// friendship that it misses then outdates its rosters later still.
-func (r *Repo) rostersOf(ctx context.Context, user model.ID) ([]cache.Key, error) {
+// outdateRosters invalidates those that may show a user. It must follow the invalidation of the user's
+// own entry: a friendship that it misses is then settled later still, and its rosters are made anew.
+func (r *Repo) outdateRosters(ctx context.Context, user model.ID) error {
 	friends, err := r.StoredEdges(ctx, []model.ID{user}, model.Friend)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return model.Map(friends[0].IDs, rosterKey.of), nil
+	return r.cache.Invalidate(ctx, model.Map(friends[0].IDs, rosterKey.of))
 }
 
 // Tied returns a page of everyone to whom a user has the tie, by id. Deleted users are among them.

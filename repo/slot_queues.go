@@ -29,6 +29,8 @@ var slotQueues = store.Plain("slot_queues", func(c *store.Columns, q *queued) {
 
 const (
 	queueLength = 16
+	// roomToSpare is also for those who find the queue too long, who would otherwise wait for each other.
+	roomToSpare = 4 * queueLength
 	// closedQueue outlasts any writer who could still join. The relay has fenced a slower one.
 	closedQueue model.ID = 0
 	closedFor            = model.Day
@@ -41,7 +43,7 @@ func (s *slots) queue() queued {
 // enqueue reports false if the slot must be taken from the row instead.
 func (r *Repo) enqueue(ctx context.Context, want reservation) (bool, error) {
 	s, err := slotTable.Get(ctx, r.db, slotsOf(want.user, want.tie))
-	if limit, _ := r.Limits.Of(want.tie); err != nil || s.taken()+queueLength > limit {
+	if limit, _ := r.Limits.Of(want.tie); err != nil || s.taken()+roomToSpare > limit {
 		return false, err
 	}
 	own := queued{s.queue().Queue, want.other, want.base}
@@ -63,8 +65,12 @@ func (r *Repo) addQueued(ctx context.Context, s *slots) ([]queued, error) {
 }
 
 // changeSlots is the only way to change a list's row. change is given the row with its queue added.
+// If it refuses, a queue is still moved, or writers would go on joining it for ever.
 func (r *Repo) changeSlots(ctx context.Context, key slots, change func(*slots) error) error {
-	var moved []queued
+	var (
+		moved   []queued
+		refusal error
+	)
 	_, err := slotTable.Update(ctx, r.db, key, func(s *slots) (_ bool, err error) {
 		if err := r.db.Write(ctx, []store.Write{slotQueues.Put(s.queue(), r.Now()).Expiring(closedFor)}); err != nil {
 			return false, err
@@ -72,11 +78,13 @@ func (r *Repo) changeSlots(ctx context.Context, key slots, change func(*slots) e
 		if moved, err = r.addQueued(ctx, s); err != nil {
 			return false, err
 		}
-		return true, change(s)
+		refusal = change(s)
+		return refusal == nil || len(moved) > 0, nil
 	})
-	if err == nil {
-		// Nobody counts these any more, so a failure only leaves litter.
-		_ = r.db.Write(ctx, model.Map(moved, func(q queued) store.Write { return slotQueues.Delete(q, store.LastStamp) }))
+	if err != nil {
+		return err
 	}
-	return err
+	// Nobody counts these any more, so a failure only leaves litter.
+	_ = r.db.Write(ctx, model.Map(moved, func(q queued) store.Write { return slotQueues.Delete(q, store.LastStamp) }))
+	return refusal
 }

@@ -36,7 +36,7 @@ func (t bulkTrial) reserved() []model.ID {
 }
 
 func TestRacingProcessesTakeNoMoreSlotsThanThereAre(t *testing.T) {
-	const limit = 2*queueLength + 8
+	const limit = roomToSpare + 2*queueLength + 8
 	for _, atOnce := range []int{1, 3, queueLength, 3 * limit} {
 		trial := newBulkTrial(t)
 		others := model.Map(indices(make([]int, 3*limit)), func(i int) model.ID { return slotOwner + 1 + model.ID(i) })
@@ -59,17 +59,16 @@ func TestRacingProcessesTakeNoMoreSlotsThanThereAre(t *testing.T) {
 }
 
 func TestAWriterWhoJoinsAClosedQueueGetsNoSlotByIt(t *testing.T) {
-	const limit = queueLength
+	const limit = roomToSpare
 	trial := newBulkTrial(t)
 	var faults storefault.Injector
-	// While its first write is on the way, the others fill the queue, and it is moved into the row.
+	// While its first write is on the way, others take every slot.
 	faults.Inject(func([]store.Write) storefault.Fault {
 		faults.Inject(nil)
 		for other := range model.ID(limit) {
 			_, err := trySlot(t.Context(), trial.db, limit, 100+other)
 			trial.check(err)
 		}
-		trial.check(process(trial.db, limit).changeSlots(t.Context(), slotsOf(slotOwner, model.Friend), func(*slots) error { return nil }))
 		return storefault.None
 	})
 	took, err := trySlot(t.Context(), faults.Wrap(trial.db), limit, 2)
@@ -89,5 +88,23 @@ func TestAListWithRoomTakesFewConditionalWrites(t *testing.T) {
 	}
 	if len(versions) != 3 {
 		t.Errorf("the row had %d versions", len(versions))
+	}
+}
+
+func TestRefusedWritersDoNotPileUpInAQueue(t *testing.T) {
+	const limit = roomToSpare
+	trial, key := newBulkTrial(t), slotsOf(slotOwner, model.Friend)
+	// More writers than there are slots have found the first queue too long, all at once.
+	for other := range model.ID(limit + 1) {
+		trial.check(trial.db.Write(t.Context(), []store.Write{slotQueues.Put(queued{key.queue().Queue, 100 + other, 0}, 1)}))
+	}
+	for other := range model.ID(50) {
+		took, err := trySlot(t.Context(), trial.db, limit, 1000+other)
+		if trial.check(err); took {
+			t.Fatal("it took a slot past the limit")
+		}
+	}
+	if reserved := len(trial.reserved()); reserved != limit+2 {
+		t.Errorf("%d are reserved, where only the first refused writer should have joined", reserved)
 	}
 }

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/kith/kith/internal/model"
@@ -62,10 +63,13 @@ type Delivery struct {
 // Backfill is the round of a post that was published before its author and the user were tied.
 const Backfill = -1
 
+// outdatedAtOnce keeps an invalidation short, since every process hears it ahead of any other.
+const outdatedAtOnce = 5000
+
 // Deliver writes to timelines. Delivering the same again changes nothing.
 func (r *Repo) Deliver(ctx context.Context, deliveries []Delivery) error {
 	now := r.Now()
-	e := effects{writes: make([]store.Write, 0, len(deliveries))}
+	writes := make([]store.Write, 0, len(deliveries))
 	users := make([]model.ID, len(deliveries))
 	for i, d := range deliveries {
 		users[i] = d.User
@@ -76,7 +80,7 @@ func (r *Repo) Deliver(ctx context.Context, deliveries []Delivery) error {
 		}
 		ttl := timelineKept - now.Sub(made)
 		if ttl > 0 {
-			e.write(timelines.Put(ref, stamp).Expiring(ttl))
+			writes = append(writes, timelines.Put(ref, stamp).Expiring(ttl))
 		}
 		// A late row may outlive the other only if the first delivery made one too. Otherwise a
 		// repeat would light the dot once the row that has the true time is gone.
@@ -85,11 +89,16 @@ func (r *Repo) Deliver(ctx context.Context, deliveries []Delivery) error {
 		}
 		if ttl > 0 && d.Round != Backfill && now.Sub(made) > lateAfter {
 			ref.Bucket = lateBucket
-			e.write(timelines.Put(ref, stamp).Expiring(ttl))
+			writes = append(writes, timelines.Put(ref, stamp).Expiring(ttl))
 		}
 	}
-	e.stale = model.Map(model.Set(users), inboxKey.of)
-	return r.apply(ctx, e)
+	err := r.db.Write(ctx, writes)
+	for readers := range slices.Chunk(model.Set(users), outdatedAtOnce) {
+		if err == nil {
+			err = r.cache.Invalidate(ctx, model.Map(readers, inboxKey.of))
+		}
+	}
+	return err
 }
 
 // An inbox is the cached part of a timeline.

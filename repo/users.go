@@ -29,7 +29,7 @@ var users = store.Conditional("users", func(c *store.Columns, u *model.User) {
 	store.Int(c.Value, "kept_session", &u.KeptSession)
 	store.Bool(c.Value, "banned", &u.Banned)
 	store.Text(c.Value, "ban_reason", &u.BanReason)
-}).Sparse()
+})
 
 // cachedUsers leaves out the password hash, which only a login needs.
 var cachedUsers = &cache.Kind[model.ID, model.User]{
@@ -61,44 +61,59 @@ func (r *Repo) Credentials(ctx context.Context, id model.ID) (model.User, error)
 
 // EditUser creates, changes or empties a user. It refuses a name that another user holds.
 func (r *Repo) EditUser(ctx context.Context, id model.ID, access Access, edit Edit[model.User]) (model.User, error) {
-	var touched []model.Name
-	c := r.userChange(id, &touched)
+	var effect userEffect
+	c := r.userChange(id, &effect)
 	c.plan = func(before, after *model.User) plan {
 		for kind, old := range before.Names {
 			if name := after.Names[kind]; name != old {
-				touched = appendName(appendName(touched, kind, old), kind, name)
+				effect.names = appendName(appendName(effect.names, kind, old), kind, name)
 			}
 		}
-		return plan{names: touched}
+		// Any other change may be a second try, and the first may have changed the profile.
+		if before.Profile == after.Profile && before.Epoch != after.Epoch {
+			effect.unseen = after.Revision
+		}
+		return plan{names: effect.names}
 	}
 	c.reserve = r.claimNames
 	return c.run(ctx, r, access, edit)
 }
 
-// userChange settles the claims on the names that were touched, which the row may no longer show.
-func (r *Repo) userChange(id model.ID, touched *[]model.Name) change[model.User] {
+// A userEffect is what settling a user needs to know besides the row.
+type userEffect struct {
+	// names are those that were touched, which the row may no longer show.
+	names []model.Name
+	// unseen is a revision that only ends sessions, as each login may, and so outdates no roster.
+	unseen model.Revision
+}
+
+func (r *Repo) userChange(id model.ID, effect *userEffect) change[model.User] {
 	return change[model.User]{
 		table: users,
 		key:   model.User{ID: id},
 		event: outbox.Event{Kind: outbox.UserChanged, Subject: id},
 		settle: func(ctx context.Context, user *model.User) error {
-			stale, err := r.rostersOf(ctx, id)
-			if err != nil {
+			if err := r.settleAccount(ctx, user, effect.names); err != nil || user.Revision == effect.unseen {
 				return err
 			}
-			stale = append(stale, userKey.of(id))
-			for _, name := range *touched {
-				if err := r.releaseName(ctx, name, user); err != nil {
-					return err
-				}
-				stale = append(stale, cachedNames.Key(name))
-			}
-			for kind, value := range user.Names {
-				if value != "" {
-					stale = append(stale, cachedNames.Key(model.Name{Kind: model.NameKind(kind), Value: value}))
-				}
-			}
-			return r.cache.Invalidate(ctx, stale)
+			return r.outdateRosters(ctx, id)
 		},
 	}
+}
+
+// settleAccount releases the touched names that a user does not hold, and outdates their entries.
+func (r *Repo) settleAccount(ctx context.Context, user *model.User, touched []model.Name) error {
+	stale := []cache.Key{userKey.of(user.ID)}
+	for _, name := range touched {
+		if err := r.releaseName(ctx, name, user); err != nil {
+			return err
+		}
+		stale = append(stale, cachedNames.Key(name))
+	}
+	for kind, value := range user.Names {
+		if value != "" {
+			stale = append(stale, cachedNames.Key(model.Name{Kind: model.NameKind(kind), Value: value}))
+		}
+	}
+	return r.cache.Invalidate(ctx, stale)
 }

@@ -13,21 +13,23 @@ import (
 	"github.com/kith/kith/repo/store"
 )
 
-// handledAtOnce bounds a batch of events. A worker that is behind works the faster the larger that is.
-const handledAtOnce = 2000
+// handledAtOnce bounds a batch. A worker that is behind delivers posts the faster the more it takes, but
+// jobs share no writes.
+var handledAtOnce = [outbox.Lanes]int{outbox.Changes: 2000, outbox.Jobs: batchSize}
 
 // Consume passes this process's share of the events to handle, until ctx ends.
 func (b *Bus) Consume(ctx context.Context, handle outbox.Handler) error {
 	lanes, ctx := errgroup.WithContext(ctx)
-	for _, topic := range b.topics() {
-		lanes.Go(func() error { return b.consume(ctx, topic, handle) })
+	for lane := range outbox.Lanes {
+		lanes.Go(func() error { return b.consume(ctx, lane, handle) })
 	}
 	return lanes.Wait()
 }
 
 // consume works one generation of the group at a time, and commits through that one alone. A worker
 // that has lost a partition would otherwise move its new owner's offset back.
-func (b *Bus) consume(ctx context.Context, topic string, handle outbox.Handler) error {
+func (b *Bus) consume(ctx context.Context, lane outbox.Lane, handle outbox.Handler) error {
+	topic := b.topic(lane)
 	group, err := kafka.NewConsumerGroup(kafka.ConsumerGroupConfig{
 		ID:                    topic,
 		Brokers:               b.Brokers,
@@ -49,7 +51,7 @@ func (b *Bus) consume(ctx context.Context, topic string, handle outbox.Handler) 
 		generation, err = group.Next(ctx)
 		return err
 	}) {
-		s := share{b, generation, topic, make(chan kafka.Message, handledAtOnce)}
+		s := share{b, generation, topic, make(chan kafka.Message, handledAtOnce[lane])}
 		for _, assignment := range generation.Assignments[topic] {
 			generation.Start(func(ctx context.Context) { s.fetch(ctx, assignment) })
 		}
@@ -94,7 +96,7 @@ func (s share) fetch(ctx context.Context, assignment kafka.PartitionAssignment) 
 
 func (s share) work(ctx context.Context, handle outbox.Handler) {
 	for {
-		batch := store.Take(ctx, s.fetched, handledAtOnce)
+		batch := store.Take(ctx, s.fetched, cap(s.fetched))
 		if batch == nil {
 			return
 		}

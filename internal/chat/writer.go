@@ -53,7 +53,7 @@ func (c *conn) writeAll() {
 
 // mayRest reports false if work has come whose sender found the writer still running.
 func (c *conn) mayRest() bool {
-	c.writer.running.Store(false)
+	c.writer.running.Swap(false) // unlike a store, it orders the loads that follow
 	return len(c.queue.filled)+len(c.watch.Changed()) == 0 || c.writer.running.Swap(true)
 }
 

@@ -101,7 +101,7 @@ type Chat struct {
 }
 
 // inFlightPerCore is about as many requests as a core can take turns at before its caches stop helping.
-const inFlightPerCore = 384
+const inFlightPerCore = 512
 
 // Default returns the settings of a Kith that is given none. A number whose default is not zero
 // can't be set to zero.

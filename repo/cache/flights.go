@@ -141,7 +141,11 @@ func (k *Kind[K, V]) loadAll(ctx context.Context, c *Cache, misses []*miss[K]) {
 			continue
 		}
 		value := loaded[i] // a copy, so that one entry does not pin its whole batch
-		if m.own.value, m.own.slot.Value = &value, string(store.Marshal(&value, k.Fields)); m.own.slot.Ticket != "" {
+		m.own.value, m.own.slot.Value = &value, string(store.Marshal(&value, k.Fields))
+		if k.Compose != nil {
+			m.own.value = k.decode(m.own.slot.Value) // which pins none of its parts
+		}
+		if m.own.slot.Ticket != "" {
 			fills = append(fills, &m.own.slot)
 		}
 	}

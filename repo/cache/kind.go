@@ -16,9 +16,9 @@ type Kind[K, V any] struct {
 	// through the cache, or it could store something older than its last invalidation.
 	Load func(ctx context.Context, db store.Engine, keys []K) ([]V, error)
 	// Compose, in place of Load, makes a value from other entries. Its key must be [Key.Composite],
-	// and be invalidated together with any of theirs.
+	// and be invalidated with any of theirs, or after.
 	Compose func(ctx context.Context, c *Cache, key K) (V, error)
-	// Fields declares a value's encoding in the shared tier.
+	// Fields declares a value's encoding. A value from any tier may have only these.
 	Fields func(*store.Section, *V)
 }
 

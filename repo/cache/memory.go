@@ -42,13 +42,13 @@ type entry struct {
 }
 
 const (
-	// One byte in objectShare is for objects, and objectOverhead is roughly what each takes beyond
-	// its contents.
-	objectShare    = 8
-	objectOverhead = 256
+	// One byte in objectShare is for objects. Each is charged three times the bytes that it takes beyond
+	// its contents, since the collector's time goes by their number.
+	objectShare    = 4
+	objectOverhead = 768
 
-	// A choosy memory that is full takes one entry in admitEvery. Nearly all the rest would go unread,
-	// and a popular one soon has its turn. So it has at becoming an object, at one read in promoteEvery.
+	// A choosy memory that is full takes one new key in admitEvery. Nearly all the rest would go unread,
+	// and a popular one soon has its turn. One read in promoteEvery makes a packed entry an object.
 	admitEvery   = 8
 	promoteEvery = 64
 )
@@ -68,19 +68,17 @@ func newMemory(size model.Bytes, choosy bool) *memory {
 }
 
 func (m *memory) keep(key Key, e entry) {
-	switch {
-	case !m.crowded.Load():
-		m.keepObject(key, e)
-	case m.choosy && rand.N(admitEvery) != 0 && m.packed.full():
-	case m.packed.fits(e.encoded):
-		m.packed.put(key, e.encoded)
-	default:
+	if m.crowded.Load() && m.packed.fits(e.encoded) {
+		m.packed.put(key, e.encoded, m.choosy && rand.N(admitEvery) != 0)
+	} else {
 		m.keepObject(key, e)
 	}
 }
 
 func (m *memory) keepObject(key Key, e entry) {
-	m.objects.Set(key, object{e.value, uint32(objectOverhead + 2*len(e.encoded))})
+	// Texts may share the memory of the encoding, beside the fields. Long values are lists of numbers.
+	size := len(e.encoded) + len(e.encoded)/4 + min(len(e.encoded), 4<<10)
+	m.objects.Set(key, object{e.value, uint32(objectOverhead + size)})
 }
 
 // promotes picks the packed entries that become objects. A long one costs more to decode, and goes sooner.
@@ -88,7 +86,7 @@ func promotes(encoded string) bool { return rand.N(promoteEvery) <= len(encoded)
 
 // promote does nothing if the entry has been dropped since it was read.
 func (m *memory) promote(key Key, e entry) {
-	if encoded, ok := m.packed.get(key); ok && encoded == e.encoded {
+	if m.packed.holds(key, e.encoded) {
 		m.keepObject(key, e)
 	}
 }

@@ -30,7 +30,7 @@ func TestPackedMemoryHasTheLatestValueOrNone(t *testing.T) {
 			delete(latest, k)
 		case lot < 20_000:
 			latest[k] = strings.Repeat(strconv.Itoa(step), random.IntN(30))
-			p.put(k, latest[k])
+			p.put(k, latest[k], false)
 			fallthrough
 		default:
 			got, ok := p.get(k)
@@ -49,15 +49,28 @@ func TestPackedMemoryHasTheLatestValueOrNone(t *testing.T) {
 
 func TestPackedMemoryKeepsWhatIsRead(t *testing.T) {
 	p, value := newPacked(1<<20), strings.Repeat("x", 200)
-	p.put(key(0), "popular")
-	p.put(key(1), "unread")
+	p.put(key(0), "popular", false)
+	p.put(key(1), "unread", false)
 	for id := range model.ID(50_000) {
-		p.put(key(2+id), value)
+		p.put(key(2+id), value, false)
 		p.get(key(0))
 	}
 	_, popular := p.get(key(0))
 	if _, unread := p.get(key(1)); !popular || unread {
 		t.Errorf("it has the popular value: %t, and the unread one: %t", popular, unread)
+	}
+}
+
+func TestAFullMemoryTakesBackWhatWasInvalidated(t *testing.T) {
+	p := newPacked(1 << 20)
+	for id := range model.ID(50_000) {
+		p.put(key(id), "filler, to make the log go round", false)
+	}
+	p.remove(key(49_999))
+	p.put(key(49_999), "again", true)
+	p.put(key(50_000), "new", true)
+	if back, taken := p.holds(key(49_999), "again"), p.holds(key(50_000), "new"); !back || taken {
+		t.Errorf("it took the key that it had: %t, and a new one: %t", back, taken)
 	}
 }
 
@@ -89,7 +102,7 @@ func TestMemoryStaysWithinItsSize(t *testing.T) {
 		}
 	}
 	c.memory.objects.(*otter.Cache[Key, object]).CleanUp()
-	if took := heapInUse() - before; took > size || took < size*3/4 {
+	if took := heapInUse() - before; took > size || took < size*2/3 {
 		t.Errorf("it takes %d bytes of %d", took, size)
 	}
 	runtime.KeepAlive(c)

@@ -3,11 +3,12 @@ package cache
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"math"
 	"sync"
 )
 
 // packed holds encoded values in memory that has no pointers. The collector skips it, where marking
-// as many objects would hold up requests for a tenth of a second in every 100,000 entries.
+// as many objects would slow requests for tens of milliseconds in every 100,000 entries.
 type packed struct {
 	seed  maphash.Seed
 	rings [16]ring
@@ -27,11 +28,27 @@ type ring struct {
 // An indexLine fills one line of the CPU's cache with places, each above some bits of its key's hash.
 type indexLine [8]int64
 
+// A record is a key, the value's length or removed, and the value. The rest of its segment follows.
+type record []byte
+
+func (r record) value() ([]byte, bool) {
+	if r == nil {
+		return nil, false
+	}
+	if length := binary.LittleEndian.Uint32(r[keyBytes:]); length != removed {
+		return r[recordStart:][:length], true
+	}
+	return nil, false
+}
+
+func (r record) setLength(length uint32) { binary.LittleEndian.PutUint32(r[keyBytes:], length) }
+
 const (
-	tagBits = 8
-	// A record is a key, the value's length, and the value.
 	keyBytes    = 24
 	recordStart = keyBytes + 4
+	removed     = math.MaxUint32
+
+	tagBits = 8
 	// bytesPerLine leaves the index half empty if records are as long as a user's.
 	bytesPerLine = 640
 	lineBytes    = 64
@@ -55,14 +72,6 @@ func newPacked(size int64) *packed {
 // fits reports whether put takes a value, which would otherwise waste much of a segment.
 func (p *packed) fits(value string) bool { return int64(len(value)) < p.rings[0].segmentSize/4 }
 
-// full reports whether a put now costs an older value its place.
-func (p *packed) full() bool {
-	r := &p.rings[0]
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.head > 2*r.size()
-}
-
 // A probe is a key as a ring looks for it.
 type probe struct {
 	key  [keyBytes]byte
@@ -85,17 +94,27 @@ func (p *packed) get(key Key) (string, bool) {
 	r, at := p.lock(key)
 	defer r.mu.Unlock()
 	slot, record := r.find(at)
-	if slot == nil {
+	stored, ok := record.value()
+	if !ok {
 		return "", false
 	}
-	value := string(record[recordStart:][:binary.LittleEndian.Uint32(record[keyBytes:])])
+	value := string(stored)
 	if r.head-*slot>>tagBits > r.size()*3/4 {
 		*slot = r.write(at, value)
 	}
 	return value, true
 }
 
-func (p *packed) put(key Key, value string) {
+func (p *packed) holds(key Key, value string) bool {
+	r, at := p.lock(key)
+	defer r.mu.Unlock()
+	_, record := r.find(at)
+	stored, ok := record.value()
+	return ok && string(stored) == value
+}
+
+// put, if it is modest, overwrites nothing for a key that has no record, even a removed one.
+func (p *packed) put(key Key, value string, modest bool) {
 	r, at := p.lock(key)
 	defer r.mu.Unlock()
 	if r.index == nil {
@@ -103,6 +122,9 @@ func (p *packed) put(key Key, value string) {
 	}
 	slot, _ := r.find(at)
 	if slot == nil {
+		if modest && r.head > 2*r.size() {
+			return
+		}
 		slot = r.line(at).oldest()
 	}
 	*slot = r.write(at, value)
@@ -111,8 +133,8 @@ func (p *packed) put(key Key, value string) {
 func (p *packed) remove(key Key) {
 	r, at := p.lock(key)
 	defer r.mu.Unlock()
-	if slot, _ := r.find(at); slot != nil {
-		*slot = 0
+	if _, record := r.find(at); record != nil {
+		record.setLength(removed)
 	}
 }
 
@@ -139,8 +161,7 @@ func (l *indexLine) oldest() *int64 {
 	return oldest
 }
 
-// find returns the slot of a key's record, and the log from that record on.
-func (r *ring) find(at probe) (slot *int64, record []byte) {
+func (r *ring) find(at probe) (slot *int64, _ record) {
 	if r.index == nil {
 		return nil, nil
 	}
@@ -163,13 +184,13 @@ func (r *ring) write(at probe, value string) int64 {
 	}
 	place, record := r.head, r.from(r.head)
 	copy(record, at.key[:])
-	binary.LittleEndian.PutUint32(record[keyBytes:], uint32(len(value)))
+	record.setLength(uint32(len(value)))
 	copy(record[recordStart:], value)
 	r.head += length
 	return place<<tagBits | int64(byte(at.hash))
 }
 
-func (r *ring) from(place int64) []byte {
+func (r *ring) from(place int64) record {
 	segment := &r.segments[place/r.segmentSize%int64(len(r.segments))]
 	if *segment == nil {
 		*segment = make([]byte, r.segmentSize)

@@ -30,16 +30,18 @@ func bind(args []any, columns []store.Column, encoded []byte) []any {
 	return args
 }
 
-// bindValue leaves unset the columns that a write does not change, except the first: a scan takes
-// the row's stamp from that one.
+// bindValue leaves unset the columns that are known to stay zero, except the first: a scan takes the
+// row's stamp from that one.
 func bindValue(args []any, w *store.Write) []any {
 	first := len(args)
 	if args = bind(args, w.Table.Values, w.Value); w.Replaces == nil {
 		return args
 	}
-	stored, next := store.Decode(w.Replaces), store.Decode(w.Value)
+	zeros, stored, next := store.Decode(w.Table.Zero), store.Decode(w.Replaces), store.Decode(w.Value)
 	for i := range w.Table.Values {
-		if column := w.Table.Values[i : i+1]; bytes.Equal(stored.Skip(column), next.Skip(column)) && i > 0 {
+		column := w.Table.Values[i : i+1]
+		zero, before, after := zeros.Skip(column), stored.Skip(column), next.Skip(column)
+		if i > 0 && bytes.Equal(before, zero) && bytes.Equal(after, zero) {
 			args[first+i] = gocql.UnsetValue
 		}
 	}

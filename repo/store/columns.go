@@ -131,9 +131,11 @@ func list[T any](s *Section, name string, kind Kind, field *[]T, element func(*S
 // Marshal encodes the fields that declare names.
 func Marshal[T any](v *T, declare func(*Section, *T)) []byte {
 	s := sections.Get().(*Section)
-	defer sections.Put(s)
 	s.mode, s.encoded = encoding, s.encoded[:0]
-	declare(s, v)
+	if declare(s, v); len(s.encoded) > mostPooled {
+		return s.encoded
+	}
+	defer sections.Put(s)
 	return bytes.Clone(s.encoded)
 }
 
@@ -147,6 +149,9 @@ func UnmarshalString[T any](encoded string, v *T, declare func(*Section, *T)) er
 	return unmarshal(decodeString(encoded), v, declare)
 }
 
+// mostPooled is the longest encoding whose memory is kept for the next.
+const mostPooled = 32 << 10
+
 var sections = sync.Pool{New: func() any { return new(Section) }}
 
 func unmarshal[T any](d Decoder, v *T, declare func(*Section, *T)) error {
@@ -154,6 +159,7 @@ func unmarshal[T any](d Decoder, v *T, declare func(*Section, *T)) error {
 	defer sections.Put(s)
 	s.mode, s.decoder = decoding, d
 	declare(s, v)
+	s.decoder.rest = nil
 	return s.decoder.Err()
 }
 

@@ -41,8 +41,9 @@ func (t *ConditionalTable[R]) Expiring(ttl time.Duration) *ConditionalTable[R] {
 	return t
 }
 
-// Sparse has [ConditionalTable.Swap] write only the columns that change, since Cassandra's price is
-// by the cell. The rows must not expire, and no seed may land after a swap.
+// Sparse has [ConditionalTable.Swap] leave out the columns that stay zero, since Cassandra's price is
+// by the cell. No seed may land after a swap. A read that races two swaps may still show a value that
+// the first made zero, so whatever decides a rule must never return to zero.
 func (t *ConditionalTable[R]) Sparse() *ConditionalTable[R] {
 	t.sparse = true
 	return t
@@ -56,7 +57,7 @@ func (t *ConditionalTable[R]) Seed(row R, stamp model.Time) Write {
 
 // SeedNew is [ConditionalTable.Seed] in the way of [PlainTable.PutNew].
 func (t *ConditionalTable[R]) SeedNew(row R, stamp model.Time) Write {
-	return t.Seed(row, stamp).over(t.zero)
+	return t.Seed(row, stamp).over(t.Schema.Zero)
 }
 
 // Swap writes next if the stored row is still before, as it was read. The revision of next must come

@@ -71,8 +71,8 @@ type Write struct {
 	Stamp  model.Time
 	// TTL is rounded up to whole seconds. Zero keeps the row for good.
 	TTL time.Duration
-	// Replaces, if set, is the value that the row is known to have, all zeros standing for no row. An
-	// engine need not write the columns in which the two agree.
+	// Replaces, if set, is the value that the row is known to have, [Schema.Zero] standing for no row.
+	// An engine need not write the columns that are zero in both.
 	Replaces []byte
 }
 

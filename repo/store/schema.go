@@ -31,6 +31,8 @@ type Schema struct {
 	Partition, Clustering, Values []Column
 	// Conditional tables have the version as their first value.
 	Conditional bool
+	// Zero is the value of a row whose columns are all zero.
+	Zero []byte
 }
 
 // Columns returns the key columns, then the values.

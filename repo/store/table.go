@@ -13,8 +13,6 @@ import (
 type Table[R any] struct {
 	Schema  *Schema
 	declare func(*Columns, *R)
-	// zero is the value of a row whose columns are all zero.
-	zero []byte
 }
 
 func newTable[R any](name string, declare func(*Columns, *R)) Table[R] {
@@ -25,8 +23,8 @@ func newTable[R any](name string, declare func(*Columns, *R)) Table[R] {
 		panic("store: table " + name + " is declared twice, or breaks the rules of Schema")
 	}
 	declared[name] = schema
-	t := Table[R]{Schema: schema, declare: declare}
-	t.zero = t.encode(new(R), encoding).Value
+	t := Table[R]{schema, declare}
+	schema.Zero = t.encode(new(R), encoding).Value
 	return t
 }
 
@@ -207,7 +205,9 @@ func (t *PlainTable[R]) Put(row R, stamp model.Time) Write {
 }
 
 // PutNew is [PlainTable.Put] for a row that has had no other value. It spares writing the zeros.
-func (t *PlainTable[R]) PutNew(row R, stamp model.Time) Write { return t.Put(row, stamp).over(t.zero) }
+func (t *PlainTable[R]) PutNew(row R, stamp model.Time) Write {
+	return t.Put(row, stamp).over(t.Schema.Zero)
+}
 
 // Delete returns the write that deletes the row with the given key.
 func (t *PlainTable[R]) Delete(key R, stamp model.Time) Write {

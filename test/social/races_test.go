@@ -21,7 +21,7 @@ type arena struct {
 const racers, freeSlots = 50, 10
 
 // follows is enough for the first slots to be taken without a conditional write.
-const follows = 40
+const follows = 80
 
 func TestRaces(t *testing.T) {
 	Each(t, func(t *testing.T, b Backend) {

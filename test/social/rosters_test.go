@@ -1,11 +1,15 @@
 package social
 
 import (
+	"cmp"
+	"sync/atomic"
 	"testing"
 
 	"github.com/kith/kith/client"
 	. "github.com/kith/kith/internal/kithtest"
 	"github.com/kith/kith/internal/model"
+	"github.com/kith/kith/repo/store"
+	"github.com/kith/kith/repo/store/storefault"
 )
 
 // The first page of friends is cached whole, and a longer one is not. They must agree.
@@ -42,5 +46,26 @@ func TestTheFirstPageOfFriendsFollowsEveryChange(t *testing.T) {
 		expect("after an unfriending", len(friends)-2)
 		Check(t, friends[3].Block(ctx, me.ID))
 		expect("after a block", len(friends)-3)
+	})
+}
+
+// A rename gives up the old name before it invalidates. A page that is made meanwhile has the old profile.
+func TestAFriendshipThatOvertakesARenameShowsTheNewName(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		kith := backend.Start(t)
+		ctx, me, friend, name := t.Context(), kith.Person(t, "me"), kith.Person(t, "friend"), Unique("renamed")
+		Check(t, friend.Request(ctx, me.ID, ""))
+		var overtaken atomic.Bool
+		kith.Faults.Inject(func(writes []store.Write) storefault.Fault {
+			if writes[0].Table.Name == "users_by_username" && writes[0].Delete && !overtaken.Swap(true) {
+				if err := cmp.Or(me.Accept(ctx, friend.ID), Err(me.Friends().Page(ctx, model.DefaultLimit, ""))); err != nil {
+					t.Error(err)
+				}
+			}
+			return storefault.None
+		})
+		Must(friend.UpdateMe(ctx, client.Patch{Username: &name}))(t)
+		Equal(t, "that it was overtaken", overtaken.Load(), true)
+		Equal(t, "the name", Must(me.Friends().Page(ctx, model.DefaultLimit, ""))(t).Items[0].Username, name)
 	})
 }
