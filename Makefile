@@ -5,6 +5,8 @@ SHELL := bash
 # Lint, the binaries that tests run, and releases are compiled alike, so that they share Go's cache.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 lint: export CGO_ENABLED := 0
+# The linter's cache names files by their paths, so findings from another checkout would be false here.
+lint: export GOLANGCI_LINT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kith/lint$(CURDIR)
 
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
