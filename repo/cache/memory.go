@@ -12,7 +12,7 @@ import (
 // memory is a process's own tier. The entries that are read most are kept as objects. Once those
 // have filled their share, the others are kept packed, and are decoded each time.
 //
-// Its readers need no lock, and its writers must take turns.
+// It may be read at any time, but its writers must take turns.
 type memory struct {
 	objects objects
 	crowded atomic.Bool
