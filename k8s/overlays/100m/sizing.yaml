@@ -1,12 +1,12 @@
 # 100 million users, by the capacity plan in docs/performance.md. docs/kubernetes.md explains the rules.
-#   api     The plan's 11 nodes of 4 cores, half busy at the peak.
-#   chat    5 million connections are 72 pods of 70,000, which take 2.4 GB of each.
+#   api     The plan's 12 nodes of 4 cores, half busy at the peak.
+#   chat    5 million connections are 72 pods of 70,000, which take 1.8 GB of each. The plan packs them tighter.
 #   worker  Their work is under one core. Three span the zones, and a backlog brings more.
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata: {name: api}
-spec: {minReplicas: 11, maxReplicas: 33}
+spec: {minReplicas: 12, maxReplicas: 36}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -1,6 +1,6 @@
 # A small deployment that survives the loss of a zone. docs/kubernetes.md explains the rules.
-# By the costs in docs/performance.md, an api pod at 60% answers about 14,000 reads a second, and a chat
-# pod's 70,000 connections take 2.4 GB.
+# By the costs in docs/performance.md, an api pod at 60% answers about 16,000 reads a second, and a chat
+# pod's 70,000 connections take 1.8 GB.
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
