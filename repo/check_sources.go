@@ -45,7 +45,7 @@ var pairSource = source[model.Pair]{
 func edgeOrigin(e *tiedEdge) origin[model.Pair] {
 	o := origin[model.Pair]{key: model.NewPair(e.User, e.Other), expires: e.Expires}
 	for tie := range model.Ties {
-		o.stale = append(o.stale, listKeys(e.User, tie)...)
+		o.stale = append(o.stale, entriesOfList(e.User, tie)...)
 	}
 	return o
 }

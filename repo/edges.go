@@ -69,8 +69,8 @@ var cachedEdges = func() (kinds [model.Ties]*cache.Kind[model.ID, edgeList]) {
 	return kinds
 }()
 
-// listKeys returns the entries that show a user's list.
-func listKeys(user model.ID, tie model.Tie) []cache.Key {
+// entriesOfList returns the entries that show a user's list.
+func entriesOfList(user model.ID, tie model.Tie) []cache.Key {
 	if tie == model.Friend {
 		return []cache.Key{cachedEdges[tie].Key(user), rosterKey.of(user)}
 	}

@@ -123,7 +123,7 @@ func derivePair(p *model.Pair, now model.Time) (e effects) {
 				write = write.Expiring(edge.Expires.Sub(now))
 			}
 			e.write(write)
-			e.outdate(listKeys(mine.User, tie)...)
+			e.outdate(entriesOfList(mine.User, tie)...)
 		}
 		if mine.Since[model.Follow] != 0 {
 			follower := model.Edge{User: theirs.User, Bucket: mine.FollowerBucket, Other: mine.User, Since: mine.Since[model.Follow]}

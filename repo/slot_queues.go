@@ -30,18 +30,18 @@ var slotQueues = store.Plain("slot_queues", func(c *store.Columns, q *queued) {
 const (
 	queueLength = 16
 	// roomToSpare is also for those who find the queue too long, who would otherwise wait for each other.
-	roomToSpare = 4 * queueLength
-	// closedQueue outlasts any writer who could still join. The relay has fenced a slower one.
+	roomToSpare          = 4 * queueLength
 	closedQueue model.ID = 0
-	closedFor            = model.Day
+	// closedFor outlasts any writer who could still join. The relay has fenced a slower one.
+	closedFor = model.Day
 )
 
 func (s *slots) queue() queued {
 	return queued{Queue: s.List + "/" + strconv.FormatInt(int64(s.Version), 10)}
 }
 
-// enqueue reports false if the slot must be taken from the row instead.
-func (r *Repo) enqueue(ctx context.Context, want reservation) (bool, error) {
+// joinQueue reports false if the slot must be taken from the row instead.
+func (r *Repo) joinQueue(ctx context.Context, want reservation) (bool, error) {
 	s, err := slotTable.Get(ctx, r.db, slotsOf(want.user, want.tie))
 	if limit, _ := r.Limits.Of(want.tie); err != nil || s.taken()+roomToSpare > limit {
 		return false, err

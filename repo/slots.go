@@ -88,7 +88,7 @@ func (r *Repo) reserve(ctx context.Context, want reservation) error {
 }
 
 func (r *Repo) tryReserving(ctx context.Context, want reservation) error {
-	if queued, err := r.enqueue(ctx, want); queued || err != nil {
+	if queued, err := r.joinQueue(ctx, want); queued || err != nil {
 		return err
 	}
 	return r.changeSlots(ctx, slotsOf(want.user, want.tie), func(s *slots) error { return r.takeSlot(ctx, s, want) })

@@ -57,6 +57,7 @@ func describe(headings []heading) http.HandlerFunc {
 	encoded := sync.OnceValues(func() ([]byte, error) {
 		d := newDocument()
 		for _, heading := range headings {
+			d.Tags = append(d.Tags, &huma.Tag{Name: heading.title})
 			for _, r := range heading.routes {
 				d.add(heading.title, r)
 			}
@@ -79,9 +80,6 @@ func (d *document) content(mediaType string, t reflect.Type) map[string]*huma.Me
 }
 
 func (d *document) add(heading string, r *route) {
-	if !slices.ContainsFunc(d.Tags, func(tag *huma.Tag) bool { return tag.Name == heading }) {
-		d.Tags = append(d.Tags, &huma.Tag{Name: heading})
-	}
 	method, path, _ := strings.Cut(r.pattern, " ")
 	op := &huma.Operation{
 		Method: method, Path: path, OperationID: r.name, Summary: r.summary, Tags: []string{heading},
